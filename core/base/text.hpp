@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+// Numbers and text, without fmt in the header: nvcc compiles files that include this one.
+namespace nijimi {
+
+// KEY=VALUE lines, in order.
+using Report = std::vector<std::pair<std::string, std::string>>;
+
+std::string brief(double value);  // 6 significant digits, for people
+std::string exact(double value);  // 17 significant digits, for programs
+std::string bytes_in_words(double bytes);
+
+std::string_view trimmed(std::string_view text);
+std::string lower_case(std::string_view text);
+
+// The number that is the whole of the text, blanks aside.
+std::optional<double> parse_number(std::string_view text);
+
+// The choice that takes the fewest edits to reach from the word.
+std::string nearest_word(std::string_view word, const std::vector<std::string>& choices);
+
+}  // namespace nijimi

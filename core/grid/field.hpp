@@ -1,0 +1,62 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "grid/layout.hpp"
+#include "parallel/loop.hpp"
+
+namespace nijimi {
+
+// One value per cell of a rank's block and halo, in the device's memory, indexed by global cell.
+// Copies share the values. A new field is all zeros.
+template <class T>
+struct Field {
+  Array<T> values;
+  Layout layout;
+
+  Field() = default;
+  Field(const std::string& label, const Layout& shape)
+      : values(zeroed_array<T>(label, shape.size)), layout(shape) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION bool exists() const { return values.data() != nullptr; }
+  KOKKOS_FORCEINLINE_FUNCTION T& operator[](Count offset) const { return values(offset); }
+  KOKKOS_FORCEINLINE_FUNCTION T& operator()(int i, int j, int k) const {
+    return values(layout.offset(i, j, k));
+  }
+};
+
+// Copies a box of the field to a dense array on the host.
+template <class T, class Host>
+void download(const Field<T>& field, const Box& box, std::span<Host> host) {
+  const auto dense = uninitialised_array<Host>("nijimi::field::dense", box.count());
+  for_each_cell(
+      "nijimi::field::gather", box, KOKKOS_LAMBDA(int i, int j, int k) {
+        dense(box.position({i, j, k})) = static_cast<Host>(field(i, j, k));
+      });
+  Kokkos::deep_copy(HostSpan<Host>(host.data(), box.count()), dense);
+}
+
+template <class T, class Host>
+void upload(std::span<const Host> host, const Box& box, const Field<T>& field) {
+  const auto dense = uninitialised_array<Host>("nijimi::field::dense", box.count());
+  Kokkos::deep_copy(dense, HostSpan<const Host>(host.data(), box.count()));
+  for_each_cell(
+      "nijimi::field::scatter", box, KOKKOS_LAMBDA(int i, int j, int k) {
+        field(i, j, k) = static_cast<T>(dense(box.position({i, j, k})));
+      });
+}
+
+// Sets a box of the field to value_of(cell), which runs on the host.
+template <class T, class ValueOf>
+void fill_from_host(const Field<T>& field, const Box& box, ValueOf&& value_of) {
+  std::vector<T> host;
+  for (const Box& slab : slabs(box)) {
+    host.resize(slab.count());
+    T* next = host.data();
+    visit_cells(slab, [&](const Cell& cell) { *next++ = static_cast<T>(value_of(cell)); });
+    upload(std::span<const T>(host), slab, field);
+  }
+}
+
+}  // namespace nijimi

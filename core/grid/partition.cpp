@@ -1,0 +1,64 @@
+#include "grid/partition.hpp"
+
+#include <limits>
+
+#include "base/error.hpp"
+
+namespace nijimi {
+namespace {
+
+// The cut with the least area between blocks. Cuts across x count for more: they break rows.
+Cell best_cut(const Grid& grid, int rank_count) {
+  std::optional<Cell> best;
+  double least_area = std::numeric_limits<double>::infinity();
+  for (int x = 1; x <= std::min(rank_count, grid.cells[0]); ++x) {
+    if (rank_count % x != 0) continue;
+    for (int y = 1; y <= std::min(rank_count / x, grid.cells[1]); ++y) {
+      const int z = rank_count / x / y;
+      if (x * y * z != rank_count || z > grid.cells[2]) continue;
+      const double area =
+          1.5 * (x - 1) / grid.cells[0] + (y - 1.0) / grid.cells[1] + (z - 1.0) / grid.cells[2];
+      if (area < least_area) {
+        least_area = area;
+        best = Cell{x, y, z};
+      }
+    }
+  }
+  if (!best) {
+    throw InputError("a grid of " + grid.describe_cells() + " cells cannot be cut into " +
+                     std::to_string(rank_count) + " blocks; use fewer ranks");
+  }
+  return *best;
+}
+
+}  // namespace
+
+Partition::Partition(const Grid& grid, int rank_count, int rank)
+    : grid_(grid), blocks_(best_cut(grid, rank_count)), place_(Box{{}, blocks_}.cell_at(rank)) {
+  for (int axis = 0; axis < 3; ++axis) {
+    const Count cells = grid.cells[axis];
+    block_.lo[axis] = static_cast<int>(cells * place_[axis] / blocks_[axis]);
+    block_.hi[axis] = static_cast<int>(cells * (place_[axis] + 1) / blocks_[axis]);
+  }
+}
+
+std::optional<int> Partition::neighbour(const Cell& direction) const {
+  Cell place{};
+  for (int axis = 0; axis < 3; ++axis) {
+    place[axis] = place_[axis] + direction[axis];
+    if (grid_.periodic[axis]) place[axis] = wrap(place[axis], blocks_[axis]);
+  }
+  const Box places{{}, blocks_};
+  if (!places.contains(place)) return std::nullopt;
+  return static_cast<int>(places.position(place));
+}
+
+int Partition::deepest_halo() const {
+  int depth = std::numeric_limits<int>::max();
+  for (int axis = 0; axis < 3; ++axis) {
+    if (has_neighbours(axis)) depth = std::min(depth, grid_.cells[axis] / blocks_[axis]);
+  }
+  return depth;
+}
+
+}  // namespace nijimi

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+
+#include "base/grid.hpp"
+
+namespace nijimi {
+
+// The grid cut into one block for each rank, as one of those ranks sees it.
+class Partition {
+ public:
+  Partition(const Grid& grid, int rank_count, int rank);
+
+  const Grid& grid() const { return grid_; }
+  const Cell& blocks_per_axis() const { return blocks_; }
+  const Box& block() const { return block_; }
+
+  // The rank whose block lies in a direction, each part of which is -1, 0 or 1.
+  std::optional<int> neighbour(const Cell& direction) const;
+  bool has_neighbours(int axis) const { return blocks_[axis] > 1 || grid_.periodic[axis]; }
+
+  // The deepest halo that every rank's nearest neighbours can fill.
+  int deepest_halo() const;
+
+ private:
+  Grid grid_;
+  Cell blocks_;
+  Cell place_;
+  Box block_;
+};
+
+}  // namespace nijimi

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/text.hpp"
+#include "grid/partition.hpp"
+
+namespace nijimi {
+
+struct Summary {
+  double min = 0;
+  double max = 0;
+  double stored = 0;
+  double balance = 0;  // the relative error in what is stored, given what has flowed
+  double balance_limit = 0;
+};
+
+struct Reading {
+  std::string name;  // PROBE.name or FLOW.name
+  double value;
+};
+
+struct Clock {
+  double time = 0;
+  Count steps = 0;
+  Count iterations = 0;
+};
+
+// Beside the field, all that a run needs to go on as if it had never stopped.
+using Memento = std::map<std::string, double>;
+
+// What the time loop needs of a physical model. Every rank makes each call, but for read and write.
+class Model {
+ public:
+  virtual ~Model() = default;
+
+  virtual const Partition& partition() const = 0;
+  virtual bool is_single() const = 0;
+  virtual double bytes_needed() const = 0;
+  // How the case will be computed, and what the user should know about that.
+  virtual Report plan() const = 0;
+  virtual std::vector<std::string> notes() const = 0;
+
+  // Takes the memory and sets the initial state. Only the calls above may come before it.
+  virtual void start() = 0;
+
+  // Steps towards `stop` and lands on it exactly. Where `most_steps` pauses it changes no result.
+  // A steady model finds its steady state.
+  virtual void advance(double stop, Count most_steps) = 0;
+  // It runs at full speed when `most_steps` is a multiple of this.
+  virtual Count steps_per_pass() const = 0;
+  virtual const Clock& clock() const = 0;
+
+  // Throws a RunFailure that names the time and place of any value that is not finite.
+  virtual Summary summary() = 0;
+  virtual std::vector<Reading> readings() = 0;
+
+  // The field, on a box within this rank's block.
+  virtual void read(const Box& box, std::span<double> values) = 0;
+  virtual void write(const Box& box, std::span<const double> values) = 0;
+
+  virtual Memento memento() = 0;
+  virtual void restore(const Memento& memento) = 0;
+};
+
+// Calls visit(box, values) for slabs that cover this rank's block.
+template <class Visit>
+void visit_slabs(Model& model, const Visit& visit) {
+  std::vector<double> values;
+  for (const Box& slab : slabs(model.partition().block())) {
+    values.resize(slab.count());
+    model.read(slab, values);
+    visit(slab, std::span<const double>(values));
+  }
+}
+
+}  // namespace nijimi

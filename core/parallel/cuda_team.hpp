@@ -1,0 +1,100 @@
+#pragma once
+
+// Teams of warps with more shared memory than Kokkos's TeamPolicy grants, on Kokkos's stream.
+// A Team has `threads`, `per_multiprocessor`, a type `Shared`, and operator()(Shared&).
+
+#include <cuda_pipeline.h>
+
+#include <stdexcept>
+
+#include "parallel/kokkos.hpp"
+
+namespace nijimi::gpu {
+
+inline constexpr int warp_size = 32;
+
+// The 16 bytes that one thread moves with one instruction.
+template <class Real>
+struct alignas(16) Packet {
+  static constexpr int size = 16 / sizeof(Real);
+  Real values[size];
+};
+
+template <class Real>
+__device__ Real from_west_lane(Real value) {
+  return __shfl_up_sync(~0U, value, 1);
+}
+template <class Real>
+__device__ Real from_east_lane(Real value) {
+  return __shfl_down_sync(~0U, value, 1);
+}
+
+// The shuffle shows the compiler that branches on this never split a warp.
+__device__ inline int warp_index() {
+  return __shfl_sync(~0U, static_cast<int>(threadIdx.x) / warp_size, 0);
+}
+
+// Chooses between values. With ?: the choice can be of an address, which takes an array out of
+// the registers.
+template <class Real>
+__device__ __forceinline__ Real select(bool condition, Real if_true, Real if_false) {
+  return condition ? if_true : if_false;
+}
+
+inline void check(cudaError_t status) {
+  if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
+}
+
+template <class Team>
+__global__ void __launch_bounds__(Team::threads, Team::per_multiprocessor)
+    run_team(const __grid_constant__ Team team) {
+  extern __shared__ Packet<double> shared[];
+  team(*reinterpret_cast<typename Team::Shared*>(shared));
+}
+
+// How many teams the GPU runs at once; 0 if it has too little shared memory for one.
+template <class Team>
+int resident_teams() {
+  static const int teams = [] {
+    constexpr int bytes = sizeof(typename Team::Shared);
+    const auto& gpu = Execution().cuda_device_prop();
+    if (bytes > gpu.sharedMemPerBlockOptin) return 0;
+    check(cudaFuncSetAttribute(run_team<Team>, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
+    int each = 0;
+    check(
+        cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, run_team<Team>, Team::threads, bytes));
+    return each * gpu.multiProcessorCount;
+  }();
+  return teams;
+}
+
+template <class Team>
+void launch(const char* label, Count teams, const Team& team) {
+  const bool profiled = Kokkos::Tools::profileLibraryLoaded();
+  std::uint64_t kernel = 0;
+  if (profiled) Kokkos::Tools::beginParallelFor(label, 0, &kernel);
+  run_team<<<teams, Team::threads, sizeof(typename Team::Shared), Execution().cuda_stream()>>>(
+      team);
+  check(cudaGetLastError());
+  if (profiled) Kokkos::Tools::endParallelFor(kernel);
+}
+
+// How long to make the bands that `columns` columns of `length` layers are cut into. Each band
+// spends `run_up` layers getting started, and a wave of teams that is part empty wastes the GPU.
+inline int band_length(Count columns, int length, int run_up, int resident) {
+  constexpr int most_waves = 12;
+  int best_length = length;
+  Count best_cost = divide_up<Count>(columns, resident) * (length + run_up);
+  for (Count waves = 1; waves <= most_waves; ++waves) {
+    const Count bands = std::clamp<Count>(waves * resident / columns, 1, length);
+    const int band = static_cast<int>(divide_up<Count>(length, bands));
+    const Count cost = divide_up<Count>(columns * bands, resident) * (band + run_up);
+    if (cost < best_cost) {
+      best_cost = cost;
+      best_length = band;
+    }
+  }
+  return best_length;
+}
+
+}  // namespace nijimi::gpu

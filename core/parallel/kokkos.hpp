@@ -1,0 +1,105 @@
+#pragma once
+
+// Kokkos as the rest of nijimi sees it. Every difference between its versions is in this file.
+
+#include <sys/mman.h>
+
+#include <Kokkos_Core.hpp>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/box.hpp"
+
+namespace nijimi {
+
+using Execution = Kokkos::NIJIMI_BACKEND;
+using Memory = Execution::memory_space;
+using Device = Kokkos::Device<Execution, Memory>;
+
+// Host memory that kernels can read and write, for messages.
+#if NIJIMI_ON_HOST
+using MessageMemory = Kokkos::HostSpace;
+#else
+using MessageMemory = Kokkos::SharedHostPinnedSpace;
+#endif
+
+template <class T>
+using Array = Kokkos::View<T*, Kokkos::LayoutLeft, Device>;
+template <class T>
+using HostSpan = Kokkos::View<T*, Kokkos::LayoutLeft, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
+
+template <class T>
+Array<T> uninitialised_array(const std::string& label, Count size) {
+  Array<T> array(Kokkos::view_alloc(label, Kokkos::WithoutInitializing), size);
+#if NIJIMI_ON_HOST
+  // With small pages, each row of a large grid costs page faults and address look-ups.
+  constexpr std::size_t huge_page = 2 << 20;
+  void* first = array.data();
+  std::size_t bytes = size * sizeof(T);
+  if (std::align(huge_page, huge_page, first, bytes) != nullptr)
+    madvise(first, bytes, MADV_HUGEPAGE);
+#endif
+  return array;
+}
+
+template <class T>
+void copy_to_device(const Array<T>& array, const std::vector<T>& values) {
+  Kokkos::deep_copy(array, HostSpan<const T>(values.data(), values.size()));
+}
+
+template <class T>
+Array<T> to_device(const std::string& label, const std::vector<T>& values) {
+  auto array = uninitialised_array<T>(label, static_cast<Count>(values.size()));
+  copy_to_device(array, values);
+  return array;
+}
+
+template <class T>
+std::vector<T> to_host(const Array<T>& array) {
+  std::vector<T> values(array.size());
+  Kokkos::deep_copy(HostSpan<T>(values.data(), values.size()), array);
+  return values;
+}
+
+// A Kokkos reducer for any type that starts empty and has join().
+template <class Total>
+class Joiner {
+ public:
+  using reducer = Joiner;
+  using value_type = Total;
+  using result_view_type = Kokkos::View<Total, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
+
+  explicit Joiner(Total& result) : result_(&result) {}
+
+  KOKKOS_INLINE_FUNCTION void init(Total& total) const { total = Total{}; }
+#if KOKKOS_VERSION < 30700
+  void join(volatile Total& total, const volatile Total& part) const {
+    const_cast<Total&>(total).join(const_cast<const Total&>(part));
+  }
+#else
+  KOKKOS_INLINE_FUNCTION void join(Total& total, const Total& part) const { total.join(part); }
+#endif
+  KOKKOS_INLINE_FUNCTION Total& reference() const { return *result_; }
+  result_view_type view() const { return result_view_type(result_); }
+  KOKKOS_INLINE_FUNCTION bool references_scalar() const { return true; }
+
+ private:
+  Total* result_;
+};
+
+inline void initialise_kokkos(int threads, int device) {
+#if KOKKOS_VERSION < 30700
+  Kokkos::InitArguments settings;
+  settings.num_threads = threads;
+  settings.device_id = device;
+  settings.disable_warnings = true;
+#else
+  auto settings = Kokkos::InitializationSettings();
+  settings.set_num_threads(threads).set_device_id(device).set_disable_warnings(true);
+#endif
+  Kokkos::initialize(settings);
+}
+
+}  // namespace nijimi

@@ -1,0 +1,104 @@
+#include "parallel/placement.hpp"
+
+#include <fmt/format.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+namespace nijimi {
+namespace {
+
+std::vector<int> core_mates(const std::vector<Seat>& seats, int rank) {
+  auto mates = node_mates(seats, rank);
+  std::erase_if(mates, [&](int mate) { return (seats[mate].cores & seats[rank].cores).none(); });
+  return mates;
+}
+
+std::string core_ranges(const Seat& seat) {
+  std::vector<std::string> ranges;
+  for (std::size_t first = 0; first < seat.cores.size(); ++first) {
+    if (!seat.cores[first]) continue;
+    std::size_t last = first;
+    while (last + 1 < seat.cores.size() && seat.cores[last + 1]) ++last;
+    ranges.push_back(last == first ? fmt::to_string(first) : fmt::format("{}-{}", first, last));
+    first = last;
+  }
+  return fmt::format("{}", fmt::join(ranges, ","));
+}
+
+}  // namespace
+
+Seat own_seat() {
+  Seat seat;
+  gethostname(seat.node.data(), seat.node.size() - 1);
+  cpu_set_t allowed;
+  CPU_ZERO(&allowed);
+  sched_getaffinity(0, sizeof allowed, &allowed);
+  for (std::size_t core = 0; core < seat.cores.size(); ++core) {
+    seat.cores[core] = CPU_ISSET(core, &allowed);
+  }
+#ifdef _OPENMP
+  // With OMP_PROC_BIND set, this thread is already pinned to the first of the process's places.
+  for (int place = 0; place < omp_get_num_places(); ++place) {
+    std::vector<int> cores(omp_get_place_num_procs(place));
+    omp_get_place_proc_ids(place, cores.data());
+    for (const int core : cores) seat.cores.set(core % seat.cores.size());
+  }
+#endif
+  return seat;
+}
+
+std::string describe(const Seat& seat) {
+  return fmt::format("node {}, cores {}, threads {}{}{}", seat.node.data(), core_ranges(seat),
+                     seat.threads, seat.gpu[0] != 0 ? ", GPU " : "", seat.gpu.data());
+}
+
+std::vector<int> node_mates(const std::vector<Seat>& seats, int rank) {
+  std::vector<int> mates;
+  for (int other = 0; other < std::ssize(seats); ++other) {
+    if (seats[other].node == seats[rank].node) mates.push_back(other);
+  }
+  return mates;
+}
+
+int fair_thread_count(const std::vector<Seat>& seats, int rank) {
+  const auto sharers = std::max<std::size_t>(core_mates(seats, rank).size(), 1);
+  return std::max(static_cast<int>(seats[rank].cores.count() / sharers), 1);
+}
+
+std::vector<std::string> sharing_warnings(const std::vector<Seat>& seats) {
+  std::string cores;
+  std::string gpu;
+  for (int rank = static_cast<int>(seats.size()) - 1; rank >= 0; --rank) {
+    const Seat& seat = seats[rank];
+    const auto mates = core_mates(seats, rank);
+    std::size_t threads = 0;
+    for (const int mate : mates) threads += seats[mate].threads;
+    if (mates.size() > 1 && threads > seat.cores.count()) {
+      cores = fmt::format("ranks {} share cores on {}", fmt::join(mates, ", "), seat.node.data());
+    }
+    auto users = node_mates(seats, rank);
+    std::erase_if(users, [&](int mate) { return seats[mate].gpu != seat.gpu; });
+    if (seat.gpu[0] != 0 && users.size() > 1) {
+      gpu = fmt::format("ranks {} share a GPU on {}", fmt::join(users, ", "), seat.node.data());
+    }
+  }
+  std::vector warnings{cores, gpu};
+  std::erase(warnings, "");
+  return warnings;
+}
+
+double host_memory_bytes() {
+  const double node =
+      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  double limit = 0;
+  return std::ifstream("/sys/fs/cgroup/memory.max") >> limit ? std::min(node, limit) : node;
+}
+
+}  // namespace nijimi

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <array>
+#include <bitset>
+#include <string>
+#include <vector>
+
+namespace nijimi {
+
+// Where one rank runs. Plain data, so that ranks can send it to each other.
+struct Seat {
+  std::array<char, 128> node{};
+  std::bitset<1024> cores;
+  std::array<char, 32> gpu{};  // the bus address; empty without one
+  int threads = 1;
+};
+
+Seat own_seat();
+std::string describe(const Seat& seat);
+
+// The ranks on the same node as `rank`, itself included, in order.
+std::vector<int> node_mates(const std::vector<Seat>& seats, int rank);
+
+// The rank's cores, divided among the ranks that may run on them.
+int fair_thread_count(const std::vector<Seat>& seats, int rank);
+
+// One sentence each if ranks share cores, and if they share a GPU.
+std::vector<std::string> sharing_warnings(const std::vector<Seat>& seats);
+
+// The node's memory, or the limit on this process's container if that is less.
+double host_memory_bytes();
+
+}  // namespace nijimi

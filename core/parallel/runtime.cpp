@@ -1,0 +1,98 @@
+#include "parallel/runtime.hpp"
+
+#include <cstdlib>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "parallel/kokkos.hpp"
+#include "parallel/ranks.hpp"
+
+namespace nijimi {
+namespace {
+
+std::vector<Seat> all_seats;
+
+#if NIJIMI_ON_CUDA
+int choose_gpu(int place_on_node, Seat& seat) {
+  int gpus = 0;
+  const cudaError_t status = cudaGetDeviceCount(&gpus);
+  if (status != cudaSuccess || gpus == 0) {
+    throw InputError(std::string("this is a CUDA build, and it finds no usable GPU (") +
+                     cudaGetErrorString(status) + "); the openmp preset builds for the CPU");
+  }
+  const int gpu = place_on_node % gpus;
+  cudaDeviceGetPCIBusId(seat.gpu.data(), static_cast<int>(seat.gpu.size()), gpu);
+  return gpu;
+}
+
+double memory_of_this_rank() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  cudaMemGetInfo(&free, &total);
+  return static_cast<double>(free);
+}
+#else
+int choose_gpu(int /*place_on_node*/, Seat& /*seat*/) { return 0; }
+
+double memory_of_this_rank() {
+  return host_memory_bytes() / static_cast<double>(node_mates(all_seats, ranks::index()).size());
+}
+#endif
+
+}  // namespace
+
+Runtime::Runtime() {
+  Seat seat = own_seat();
+  all_seats = ranks::concatenate(std::vector{seat});
+  const auto mates = node_mates(all_seats, ranks::index());
+  const auto place = std::find(mates.begin(), mates.end(), ranks::index()) - mates.begin();
+
+  const char* asked = std::getenv("OMP_NUM_THREADS");
+  seat.threads = asked != nullptr ? static_cast<int>(std::strtol(asked, nullptr, 10)) : 0;
+  if (seat.threads < 1) seat.threads = fair_thread_count(all_seats, ranks::index());
+  if (runs_on_gpu() || backend_name() == "Serial") seat.threads = 1;
+
+  initialise_kokkos(seat.threads, choose_gpu(static_cast<int>(place), seat));
+  all_seats = ranks::concatenate(std::vector{seat});
+}
+
+Runtime::~Runtime() { Kokkos::finalize(); }
+
+std::string backend_name() { return Execution::name(); }
+
+std::string kokkos_version() {
+  return std::to_string(KOKKOS_VERSION / 10000) + "." + std::to_string(KOKKOS_VERSION / 100 % 100) +
+         "." + std::to_string(KOKKOS_VERSION % 100);
+}
+
+bool runs_on_gpu() { return NIJIMI_ON_HOST == 0; }
+
+#if NIJIMI_ON_CUDA
+std::string gpu_name() { return Execution().cuda_device_prop().name; }
+
+std::string gpu_driver() {
+  int version = 0;
+  cudaDriverGetVersion(&version);
+  return "CUDA " + std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
+}
+#else
+std::string gpu_name() { return ""; }
+std::string gpu_driver() { return ""; }
+#endif
+
+int thread_count() { return all_seats[ranks::index()].threads; }
+const std::vector<Seat>& seats() { return all_seats; }
+
+void fence() { Kokkos::fence(); }
+
+void require_memory(double bytes_per_rank, const std::string& job) {
+  const double needed = ranks::max(bytes_per_rank);
+  const double available = ranks::min(memory_of_this_rank());
+  if (needed > available) {
+    throw InputError(job + " needs " + bytes_in_words(needed) + " of memory" +
+                     (ranks::count() > 1 ? " per rank" : "") + ", and the " +
+                     (runs_on_gpu() ? "GPU" : "machine") + " has " + bytes_in_words(available));
+  }
+}
+
+}  // namespace nijimi

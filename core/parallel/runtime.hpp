@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "parallel/placement.hpp"
+
+namespace nijimi {
+
+// Starts Kokkos on this rank's cores and GPU, and stops it again. The ranks have started already.
+class Runtime {
+ public:
+  Runtime();
+  ~Runtime();
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+};
+
+std::string backend_name();
+std::string kokkos_version();
+bool runs_on_gpu();
+std::string gpu_name();    // empty without one
+std::string gpu_driver();  // empty without one
+int thread_count();
+const std::vector<Seat>& seats();
+
+// Waits for all work on the device.
+void fence();
+
+// Refuses a job that needs more of the device's memory than this rank has.
+void require_memory(double bytes_per_rank, const std::string& job);
+
+}  // namespace nijimi
