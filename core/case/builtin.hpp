@@ -1,0 +1,19 @@
+#pragma once
+
+#include "case/case.hpp"
+
+namespace nijimi {
+
+// The built-in problem: a unit of heat in the middle of nx × ny points, whose outer ring stays 0.
+struct Builtin {
+  Count nx = 256;
+  Count ny = 256;
+  Count steps = 80;
+  double alpha = 0.1;
+
+  // Checks the numbers. The case's cells are the points inside the ring.
+  Case to_case() const;
+  Cell source_cell() const;
+};
+
+}  // namespace nijimi

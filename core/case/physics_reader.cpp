@@ -1,0 +1,197 @@
+#include "case/physics_reader.hpp"
+
+#include <fmt/format.h>
+
+namespace nijimi {
+namespace {
+
+// The cells whose centres lie between two corners. A centre on the edge is in, despite round-off.
+Box cells_between(const Grid& grid, const Point& min, const Point& max) {
+  Box box = grid.box();
+  for (int axis = 0; axis < grid.dimensions; ++axis) {
+    const auto in_cells = [&](double coordinate) {
+      const double index = (coordinate - grid.origin[axis]) / grid.spacing(axis) - 0.5;
+      return std::clamp<double>(index, -1, grid.cells[axis]);
+    };
+    box.lo[axis] = static_cast<int>(std::ceil(in_cells(min[axis]) - 1e-9));
+    box.hi[axis] = static_cast<int>(std::floor(in_cells(max[axis]) + 1e-9)) + 1;
+  }
+  return box.clipped(grid.box());
+}
+
+class PhysicsReader {
+ public:
+  PhysicsReader(ValueReader& values, Case& problem)
+      : values_(values), case_(problem), grid_(problem.grid) {}
+
+  void read_boundary(const Entry& boundary) {
+    std::vector<std::string> keys(side_names.begin(), side_names.begin() + 2L * grid_.dimensions);
+    keys.insert(keys.end(), axis_names.begin(), axis_names.begin() + grid_.dimensions);
+    boundary.allow_only(keys);
+    for (int side = 0; side < 2 * grid_.dimensions; ++side) {
+      const std::string axis(axis_names[axis_of(side)]);
+      const std::string name(side_names[side]);
+      boundary.allow_one_of({axis, name});
+      if (boundary[axis])
+        grid_.periodic[axis_of(side)] = boundary[axis].choice({"periodic"}) == "periodic";
+      const Entry entry = boundary[name];
+      if (entry && !entry.is_table())
+        entry.refuse("must be a table, such as { value = 100.0 } or { flux = 0.0 }");
+      entry.allow_only({"value", "flux", "convection", "ambient", "emissivity"});
+      case_.sides[side] = exterior(entry, "value", side);
+    }
+  }
+
+  void read_materials(const Entry& list) {
+    if (!list || list.list().empty())
+      list.refuse("is missing; a case needs at least one [[material]]");
+    if (list.list().size() > Case::most_materials) {
+      list.refuse(fmt::format("a case has at most {} materials", Case::most_materials));
+    }
+    std::vector<std::string> names(side_names.begin(), side_names.end());
+    for (const Entry& entry : list.list()) {
+      entry.allow_only({"name", "conductivity", "capacity", "source", "box", "ball", "where",
+                        "label", "held", "ambient", "convection", "emissivity"});
+      Material material;
+      material.origin = entry.origin();
+      material.name = entry["name"] ? ValueReader::name(entry["name"], names)
+                                    : fmt::format("material{}", case_.materials.size());
+      material.region = region(entry);
+      if (entry["held"] || entry["ambient"] || entry["convection"] || entry["emissivity"]) {
+        for (const char* key : {"conductivity", "capacity", "source"}) {
+          if (entry[key]) entry[key].refuse("has no meaning in a held or ambient region");
+        }
+        material.exterior = exterior(entry, "held", std::nullopt);
+      } else {
+        read_conductivity(entry["conductivity"], material);
+        if (entry["capacity"]) material.capacity = entry["capacity"].positive();
+        material.source = values_.value(entry["source"]);
+      }
+      case_.materials.push_back(std::move(material));
+    }
+  }
+
+ private:
+  Exterior exterior(const Entry& entry, const std::string& held_key, std::optional<int> side) {
+    for (const char* key : {"flux", "convection", "ambient", "emissivity"}) {
+      entry.allow_one_of({held_key, key});
+    }
+    if (entry[held_key]) return Exterior::held(values_.value(entry[held_key], side));
+
+    Exterior exterior;
+    exterior.flux = values_.value(entry["flux"], side);
+    exterior.outside = values_.value(entry["ambient"], side);
+    const bool has_coefficient = entry["convection"] || entry["emissivity"];
+    if (entry["ambient"] && !has_coefficient)
+      entry["ambient"].refuse("needs convection or emissivity");
+    if (has_coefficient && !entry["ambient"]) {
+      entry["ambient"].refuse("is missing; convection and radiation need the surroundings' value");
+    }
+    if (entry["convection"]) exterior.convection = entry["convection"].not_negative();
+    if (const Entry emissivity = entry["emissivity"]) {
+      exterior.emissivity = emissivity.not_negative();
+      if (exterior.emissivity > 1) emissivity.refuse("must be from 0 to 1");
+      if (case_.temperature_unit.empty()) {
+        emissivity.refuse(
+            R"(radiation needs temperature_unit = "K" or "C" at the top of the file)");
+      }
+      if (exterior.outside.is_constant() && exterior.outside.constant < -case_.kelvin_at_zero()) {
+        entry["ambient"].refuse("is below absolute zero");
+      }
+    }
+    return exterior;
+  }
+
+  Region region(const Entry& entry) {
+    entry.allow_one_of({"box", "ball", "where", "label"});
+    const bool has_shape = entry["box"] || entry["ball"] || entry["where"];
+    if (case_.materials.empty() && has_shape) {
+      entry.refuse("the first material fills the grid, so it takes no box, ball or where");
+    }
+    if (!case_.materials.empty() && !has_shape && !entry["label"]) {
+      entry.refuse("a material after the first needs a box, ball, where or label");
+    }
+
+    Region region{grid_.box(), std::nullopt, nullptr};
+    if (const Entry box = entry["box"]) {
+      box.allow_only({"min", "max"});
+      region.bounds = cells_between(grid_, values_.point(box["min"]), values_.point(box["max"]));
+    } else if (const Entry ball = entry["ball"]) {
+      ball.allow_only({"centre", "radius"});
+      const Point c = values_.point(ball["centre"]);
+      const double r = ball["radius"].positive() * (1 + 1e-12);
+      region.bounds =
+          cells_between(grid_, {c[0] - r, c[1] - r, c[2] - r}, {c[0] + r, c[1] + r, c[2] + r});
+      region.test = [grid = grid_, c, r](const Cell& cell) {
+        const Point p = grid.centre(cell);
+        return std::hypot(p[0] - c[0], p[1] - c[1], p[2] - c[2]) <= r;
+      };
+    } else if (const Entry where = entry["where"]) {
+      region.test = [grid = grid_, inside = fixed_value(where)](const Cell& cell) {
+        return inside.in_cell(grid, cell, 0) != 0;
+      };
+    } else if (const Entry label = entry["label"]) {
+      if (!case_.label_at) label.refuse("needs an image: give labels in [grid]");
+      region.label = label.whole_number();
+    }
+    return region;
+  }
+
+  Value fixed_value(const Entry& entry) {
+    Value value = values_.value(entry);
+    if (value.varies_in_time) entry.refuse("cannot vary in time");
+    return value;
+  }
+
+  void read_conductivity(const Entry& entry, Material& material) {
+    if (entry.is_table()) {
+      entry.allow_only({"file", "table"});
+      entry.allow_one_of({"file", "table"});
+    }
+    if (entry.is_table() && entry["table"]) {
+      material.conductivity_table = table(entry["table"]);
+    } else if (entry.is_table() || entry.is_text()) {
+      material.conductivity_field = fixed_value(entry);
+    } else if (entry.is_list()) {
+      for (const Entry& part : entry.list()) part.not_negative();
+      material.conductivity = values_.point(entry);
+    } else {
+      material.conductivity.fill(entry.not_negative());
+    }
+  }
+
+  static std::vector<TablePoint> table(const Entry& entry) {
+    std::vector<TablePoint> points;
+    for (const Entry& row : entry.list()) {
+      const auto pair = row.list();
+      if (pair.size() != 2) row.refuse("each row is [u, conductivity]");
+      if (!points.empty() && pair[0].number() <= points.back().u)
+        row.refuse("u must increase from row to row");
+      points.push_back({pair[0].number(), pair[1].not_negative()});
+    }
+    if (points.empty()) entry.refuse("has no rows");
+    return points;
+  }
+
+  ValueReader& values_;
+  Case& case_;
+  Grid& grid_;
+};
+
+}  // namespace
+
+void read_physics(const Entry& root, ValueReader& values, Case& problem) {
+  if (root["temperature_unit"])
+    problem.temperature_unit = root["temperature_unit"].choice({"K", "C"});
+  PhysicsReader reader(values, problem);
+  reader.read_boundary(root["boundary"]);
+  reader.read_materials(root["material"]);
+  root["initial"].allow_only({"value"});
+  // The initial value is read at t = 0 even by a steady case, so it may mention t.
+  const auto time = problem.time;
+  problem.time = Time{};
+  problem.initial = values.value(root["initial"]["value"]);
+  problem.time = time;
+}
+
+}  // namespace nijimi

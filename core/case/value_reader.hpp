@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+
+#include "case/case.hpp"
+#include "case/entry.hpp"
+#include "io/raster.hpp"
+
+namespace nijimi {
+
+// Reads the entries that need the grid, the run's length or the case's folder, and notes in the
+// case which files and series they use.
+class ValueReader {
+ public:
+  ValueReader(Case& problem, io::Path folder) : case_(problem), folder_(std::move(folder)) {}
+
+  // A number, a formula, { file = ... } or { series = ... }; 0 if the entry is missing.
+  // On a side, a file may have that side's shape instead of the grid's.
+  Value value(const Entry& entry, std::optional<int> side = std::nullopt);
+
+  // One number for each of the grid's dimensions.
+  Point point(const Entry& entry) const;
+
+  // A name that is safe in a KEY=VALUE line and a CSV header, and not among those taken.
+  static std::string name(const Entry& entry, std::vector<std::string>& taken);
+
+  io::Path path(const Entry& entry) const;
+  std::shared_ptr<io::Raster> raster(const Entry& entry);
+
+ private:
+  Value field(const Entry& entry, std::optional<int> side);
+  Value series(const Entry& entry);
+
+  Case& case_;
+  io::Path folder_;
+};
+
+}  // namespace nijimi

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+namespace nijimi::io {
+
+// One palette serves PNG and GIF: a ramp that brightens evenly to the eye, then three inks.
+using Colour = std::uint8_t;
+inline constexpr int palette_size = 256;
+inline constexpr int ramp_size = 253;
+inline constexpr Colour black = 253;
+inline constexpr Colour grey = 254;
+inline constexpr Colour white = 255;
+const std::vector<std::uint8_t>& palette();  // red, green, blue of each entry
+
+// Pixels, from the top left. Whatever falls outside is dropped.
+struct Canvas {
+  static constexpr int letter_width = 12;
+  static constexpr int letter_height = 14;
+
+  int width;
+  int height;
+  std::vector<Colour> pixels = std::vector<Colour>(std::size_t{1} * width * height, white);
+
+  void fill(int left, int top, int across, int down, Colour colour);
+
+  // `anchor` is the part of the text that lies left of x: 0, 0.5 or 1. y is the text's middle.
+  void write(int x, int y, double anchor, std::string_view text);
+};
+
+}  // namespace nijimi::io

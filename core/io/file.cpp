@@ -1,0 +1,122 @@
+#include "io/file.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace nijimi::io {
+namespace {
+
+[[noreturn]] void refuse(std::string_view action, const Path& path, int cause) {
+  throw InputError(fmt::format("cannot {} {}: {}", action, path.string(), std::strerror(cause)));
+}
+
+Path folder_of(const Path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
+
+int open_flags(File::Mode mode) {
+  if (mode == File::Mode::read) return O_RDONLY;
+  return mode == File::Mode::update ? O_RDWR : O_RDWR | O_CREAT | O_TRUNC;
+}
+
+}  // namespace
+
+File::File(Path path, Mode mode)
+    : path_(std::move(path)), descriptor_(open(path_.c_str(), open_flags(mode), 0666)) {
+  check(descriptor_ >= 0, mode == Mode::read ? "read" : "write");
+}
+
+File::~File() {
+  if (!mapped_.empty()) munmap(const_cast<char*>(mapped_.data()), mapped_.size());
+  close(descriptor_);
+}
+
+void File::check(bool succeeded, std::string_view action) const {
+  if (!succeeded) refuse(action, path_, errno);
+}
+
+Count File::size() const {
+  if (is_directory(path_)) refuse("read", path_, EISDIR);
+  const Count size = lseek(descriptor_, 0, SEEK_END);
+  check(size >= 0, "read");
+  return size;
+}
+
+void File::read_at(Count offset, std::span<std::byte> bytes) const {
+  const Count got = pread(descriptor_, bytes.data(), bytes.size(), offset);
+  check(got >= 0, "read");
+  if (got < std::ssize(bytes)) throw InputError(path_.string() + " is truncated");
+}
+
+void File::write_at(Count offset, std::span<const std::byte> bytes) {
+  while (!bytes.empty()) {
+    const Count written = pwrite(descriptor_, bytes.data(), bytes.size(), offset);
+    check(written >= 0, "write");
+    bytes = bytes.subspan(written);
+    offset += written;
+  }
+}
+
+void File::truncate(Count size) { check(ftruncate(descriptor_, size) == 0, "write"); }
+
+void File::reserve_disk_space() {
+  if (const int cause = posix_fallocate(descriptor_, 0, size()); cause != 0) {
+    refuse("reserve " + bytes_in_words(static_cast<double>(size())) + " for", path_, cause);
+  }
+}
+
+void File::sync() { check(fsync(descriptor_) == 0, "write"); }
+
+std::string_view File::contents() {
+  if (mapped_.empty() && size() > 0) {
+    void* start = mmap(nullptr, size(), PROT_READ, MAP_PRIVATE, descriptor_, 0);
+    check(start != MAP_FAILED, "read");  // NOLINT(performance-no-int-to-ptr)
+    mapped_ = {static_cast<const char*>(start), static_cast<std::size_t>(size())};
+  }
+  return mapped_;
+}
+
+std::string read_text(const Path& path) {
+  std::string text(File(path, File::Mode::read).contents());
+  if (text.find('\0') != std::string::npos) {
+    throw InputError(path.string() + " is not UTF-8 text; save it as UTF-8");
+  }
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  return text.starts_with(byte_order_mark) ? text.substr(byte_order_mark.size()) : text;
+}
+
+std::string extension_of(const Path& path) { return lower_case(path.extension().string()); }
+
+void require_writable(const Path& path) {
+  if (is_directory(path)) refuse("write", path, EISDIR);
+  if (exists(path) && !is_regular_file(path)) {
+    throw InputError("cannot write " + path.string() + ": it is not an ordinary file");
+  }
+  if (exists(path) && access(path.c_str(), W_OK) != 0) refuse("write", path, errno);
+  const int trial = open(aside(path).c_str(), O_WRONLY | O_CREAT, 0666);
+  if (trial < 0) refuse("write", path, errno);
+  close(trial);
+  remove(aside(path));
+}
+
+Path aside(const Path& path) { return path.string() + ".part"; }
+
+void put_in_place(const Path& path) {
+  File(aside(path), File::Mode::update).sync();
+  if (std::rename(aside(path).c_str(), path.c_str()) != 0) refuse("write", path, errno);
+  File(folder_of(path), File::Mode::read).sync();
+}
+
+void write_whole(const Path& path, std::string_view contents) {
+  const AsideGuard guard(path);
+  File(aside(path), File::Mode::create).append(contents);
+  put_in_place(path);
+}
+
+}  // namespace nijimi::io

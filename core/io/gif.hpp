@@ -1,0 +1,13 @@
+#pragma once
+
+#include <functional>
+
+#include "io/canvas.hpp"
+#include "io/file.hpp"
+
+namespace nijimi::io {
+
+// Writes an animation that loops, drawing one frame at a time. All frames have one size.
+void write_gif(const Path& path, Count frames, const std::function<Canvas(Count)>& draw);
+
+}  // namespace nijimi::io

@@ -1,0 +1,200 @@
+#include "io/hdf5.hpp"
+
+#include <fmt/format.h>
+#include <hdf5.h>
+#include <hdf5_hl.h>
+
+#include <cerrno>
+#include <cstring>
+#include <exception>
+#include <utility>
+
+#include "base/error.hpp"
+
+namespace nijimi::io {
+
+class Hdf5File::Handle {
+ public:
+  explicit Handle(hid_t id) : id_(id) {}
+  Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, -1)) {}
+  ~Handle() {
+    if (id_ >= 0) H5Idec_ref(id_);
+  }
+  operator hid_t() const { return id_; }  // NOLINT(google-explicit-constructor)
+
+ private:
+  hid_t id_;
+};
+
+namespace {
+
+std::vector<hsize_t> sizes(const Hdf5File::Shape& shape) { return {shape.begin(), shape.end()}; }
+
+std::string innermost_error() {
+  if (errno == ENOSPC || errno == EFBIG || errno == EDQUOT) return std::strerror(errno);
+  std::string cause = "HDF5 gave no reason";
+  const auto keep = [](unsigned /*depth*/, const H5E_error2_t* error, void* text) {
+    *static_cast<std::string*>(text) = error->desc;
+    return 0;
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_DOWNWARD, keep, &cause);
+  return cause.substr(0, cause.find('\n'));
+}
+
+}  // namespace
+
+std::int64_t Hdf5File::checked(std::int64_t status) const {
+  if (status >= 0) return status;
+  throw InputError(fmt::format("cannot {} {}: {}", mode_ == Mode::read ? "read" : "write",
+                               path_.string(), innermost_error()));
+}
+
+Hdf5File::Hdf5File(Path path, Mode mode) : path_(std::move(path)), mode_(mode) {
+  // HDF5's own clean-up at exit crashes on a file whose closing failed, as on a full disk.
+  H5dont_atexit();
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  const Handle access(checked(H5Pcreate(H5P_FILE_ACCESS)));
+  // A viewer that has the file open must not stop the run, nor the run the viewer.
+  checked(H5Pset_file_locking(access, false, true));
+  // The sieve would read and write back the gaps between rows, which are other ranks' cells.
+  checked(H5Pset_sieve_buf_size(access, 0));
+#ifdef H5_HAVE_PARALLEL
+  int has_ranks = 0;
+  MPI_Initialized(&has_ranks);
+  if (mode == Mode::update_together && has_ranks != 0) {
+    checked(H5Pset_fapl_mpio(access, MPI_COMM_WORLD, MPI_INFO_NULL));
+  }
+#endif
+  if (mode == Mode::create) {
+    file_ = checked(H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
+  } else {
+    File(path_, File::Mode::read).size();
+    file_ =
+        checked(H5Fopen(path_.c_str(), mode == Mode::read ? H5F_ACC_RDONLY : H5F_ACC_RDWR, access));
+  }
+}
+
+Hdf5File::~Hdf5File() {
+  // Closing together waits for ranks that may not know of this one's failure.
+  if (file_ >= 0 && mode_ != Mode::update_together) H5Fclose(file_);
+}
+
+void Hdf5File::close() { checked(H5Fclose(std::exchange(file_, -1))); }
+
+Hdf5File::Handle Hdf5File::array(const std::string& name) const {
+  return Handle(checked(H5Dopen2(file_, name.c_str(), H5P_DEFAULT)));
+}
+
+Hdf5File::Handle Hdf5File::space(const Shape& shape) const {
+  return Handle(
+      checked(H5Screate_simple(static_cast<int>(shape.size()), sizes(shape).data(), nullptr)));
+}
+
+Hdf5File::Handle Hdf5File::selection(const Handle& array, const Shape& start,
+                                     const Shape& count) const {
+  Handle part(checked(H5Dget_space(array)));
+  if (H5Sget_simple_extent_ndims(part) != std::ssize(start)) {
+    throw InputError(path_.string() + " holds an array of the wrong shape");
+  }
+  checked(H5Sselect_hyperslab(part, H5S_SELECT_SET, sizes(start).data(), nullptr,
+                              sizes(count).data(), nullptr));
+  return part;
+}
+
+void Hdf5File::add_array(const std::string& name, const Shape& shape, bool is_single) {
+  const Handle creation(checked(H5Pcreate(H5P_DATASET_CREATE)));
+  checked(H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY));
+  checked(H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER));
+  const Handle created(
+      checked(H5Dcreate2(file_, name.c_str(), is_single ? H5T_IEEE_F32LE : H5T_IEEE_F64LE,
+                         space(shape), H5P_DEFAULT, creation, H5P_DEFAULT)));
+}
+
+void Hdf5File::attach_axes(const std::string& name, const std::vector<std::string>& axes) {
+  for (unsigned n = 0; n < axes.size(); ++n) {
+    const Handle axis = array(axes[n]);
+    if (checked(H5DSis_scale(axis)) == 0) checked(H5DSset_scale(axis, axes[n].c_str()));
+    checked(H5DSattach_scale(array(name), axis, n));
+  }
+}
+
+Hdf5File::Shape Hdf5File::shape(const std::string& name) const {
+  const Handle whole(checked(H5Dget_space(array(name))));
+  std::vector<hsize_t> extents(checked(H5Sget_simple_extent_ndims(whole)));
+  checked(H5Sget_simple_extent_dims(whole, extents.data(), nullptr));
+  return {extents.begin(), extents.end()};
+}
+
+void Hdf5File::write(const std::string& name, const Shape& start, const Shape& count,
+                     std::span<const double> values) {
+  const Handle target = array(name);
+  const Handle type(checked(H5Dget_type(target)));
+  // Parallel HDF5 converts no types on its fast path, so single precision is narrowed here.
+  const bool is_single = H5Tget_size(type) == sizeof(float);
+  std::vector<float> narrowed;
+  if (is_single) narrowed.assign(values.begin(), values.end());
+  checked(H5Dwrite(target, type, space(count), selection(target, start, count), H5P_DEFAULT,
+                   is_single ? static_cast<const void*>(narrowed.data()) : values.data()));
+}
+
+void Hdf5File::read(const std::string& name, const Shape& start, const Shape& count,
+                    std::span<double> values) const {
+  const Handle source = array(name);
+  checked(H5Dread(source, H5T_NATIVE_DOUBLE, space(count), selection(source, start, count),
+                  H5P_DEFAULT, values.data()));
+}
+
+// Strings of variable length have no limit on their size; fixed ones must fit in 64 kB.
+void Hdf5File::set_text(const std::string& owner, const std::string& name,
+                        const std::string& text) {
+  const Handle type(checked(H5Tcopy(H5T_C_S1)));
+  checked(H5Tset_size(type, H5T_VARIABLE));
+  checked(H5Tset_cset(type, H5T_CSET_UTF8));
+  const Handle scalar(checked(H5Screate(H5S_SCALAR)));
+  const Handle attribute(checked(H5Acreate_by_name(file_, owner.c_str(), name.c_str(), type, scalar,
+                                                   H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT)));
+  const char* letters = text.c_str();
+  checked(H5Awrite(attribute, type, &letters));
+}
+
+std::string Hdf5File::text(const std::string& owner, const std::string& name) const {
+  const Handle attribute(
+      checked(H5Aopen_by_name(file_, owner.c_str(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT)));
+  const Handle type(checked(H5Aget_type(attribute)));
+  if (H5Tis_variable_str(type) <= 0) return "";
+  char* letters = nullptr;
+  checked(H5Aread(attribute, type, &letters));
+  std::string text = letters != nullptr ? letters : "";
+  H5free_memory(letters);
+  return text;
+}
+
+void Hdf5File::set_number(const std::string& owner, const std::string& name, double number) {
+  checked(H5LTset_attribute_double(file_, owner.c_str(), name.c_str(), &number, 1));
+}
+
+double Hdf5File::number(const std::string& owner, const std::string& name) const {
+  double number = 0;
+  checked(H5LTget_attribute_double(file_, owner.c_str(), name.c_str(), &number));
+  return number;
+}
+
+bool Hdf5File::has_attribute(const std::string& owner, const std::string& name) const {
+  return checked(H5Aexists_by_name(file_, owner.c_str(), name.c_str(), H5P_DEFAULT)) > 0;
+}
+
+void Hdf5File::set_format(const std::string& kind, int version) {
+  set_text("/", "format", "nijimi " + kind);
+  set_number("/", "format_version", version);
+}
+
+void Hdf5File::require_format(const std::string& kind, int newest_version) const {
+  if (!has_attribute("/", "format") || text("/", "format") != "nijimi " + kind) {
+    throw InputError(fmt::format("{} is not a nijimi {} file", path_.string(), kind));
+  }
+  if (number("/", "format_version") > newest_version) {
+    throw InputError(path_.string() + " was written by a later version of nijimi");
+  }
+}
+
+}  // namespace nijimi::io

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/box.hpp"
+#include "io/file.hpp"
+
+namespace nijimi::io {
+
+// The little of HDF5 that nijimi uses. Arrays are contiguous and get their place in the file when
+// they are created, so that writing values later never touches the file's structure.
+class Hdf5File {
+ public:
+  // All ranks open a file for `update_together` at once. The other modes are one rank's alone.
+  enum class Mode { read, create, update_together };
+  using Shape = std::vector<Count>;
+
+  Hdf5File(Path path, Mode mode);
+  ~Hdf5File();
+  Hdf5File(const Hdf5File&) = delete;
+  Hdf5File& operator=(const Hdf5File&) = delete;
+
+  // Reports what the destructor cannot: that the last writes failed.
+  void close();
+
+  void add_array(const std::string& name, const Shape& shape, bool is_single = false);
+  void attach_axes(const std::string& name, const std::vector<std::string>& axes);
+  Shape shape(const std::string& name) const;
+
+  void write(const std::string& name, const Shape& start, const Shape& count,
+             std::span<const double> values);
+  void read(const std::string& name, const Shape& start, const Shape& count,
+            std::span<double> values) const;
+
+  // Attributes of an array, or of the file if `owner` is "/".
+  void set_text(const std::string& owner, const std::string& name, const std::string& text);
+  void set_number(const std::string& owner, const std::string& name, double number);
+  bool has_attribute(const std::string& owner, const std::string& name) const;
+  std::string text(const std::string& owner, const std::string& name) const;
+  double number(const std::string& owner, const std::string& name) const;
+
+  // Marks the file as nijimi's, of one kind, and refuses any other kind or a later version.
+  void set_format(const std::string& kind, int version);
+  void require_format(const std::string& kind, int newest_version) const;
+
+ private:
+  class Handle;
+  std::int64_t checked(std::int64_t status) const;
+  Handle array(const std::string& name) const;
+  Handle selection(const Handle& array, const Shape& start, const Shape& count) const;
+  Handle space(const Shape& shape) const;
+
+  Path path_;
+  Mode mode_;
+  std::int64_t file_ = -1;
+};
+
+// The first `dimensions` of x, y, z in the order of files: z, y, x.
+inline Hdf5File::Shape file_order(const Cell& cell, int dimensions) {
+  Hdf5File::Shape shape{cell[2], cell[1], cell[0]};
+  shape.erase(shape.begin(), shape.end() - dimensions);
+  return shape;
+}
+inline Hdf5File::Shape file_shape(const Box& box, int dimensions) {
+  return file_order({box.extent(0), box.extent(1), box.extent(2)}, dimensions);
+}
+
+}  // namespace nijimi::io

@@ -1,0 +1,118 @@
+#include "io/result_file.hpp"
+
+#include <cmath>
+
+#include "base/error.hpp"
+
+namespace nijimi::io {
+namespace {
+
+constexpr int format_version = 1;
+
+Hdf5File::Shape after(Count first, Hdf5File::Shape rest) {
+  rest.insert(rest.begin(), first);
+  return rest;
+}
+
+template <class ValueAt>
+void add_coordinate(Hdf5File& file, const std::string& name, const std::string& units, Count length,
+                    const ValueAt& value_at) {
+  file.add_array(name, {length});
+  file.set_text(name, "units", units);
+  for (const Box& part : slabs({{0, 0, 0}, {static_cast<int>(length), 1, 1}})) {
+    std::vector<double> values;
+    for (int n = part.lo[0]; n < part.hi[0]; ++n) values.push_back(value_at(n));
+    file.write(name, {part.lo[0]}, {part.count()}, values);
+  }
+}
+
+void write_structure(const Path& path, const ResultLayout& layout) {
+  const Grid& grid = layout.grid;
+  Hdf5File file(path, Hdf5File::Mode::create);
+  file.set_format("result", format_version);
+  file.set_text("/", "case", layout.case_text);
+  file.set_text("/", "field", layout.field);
+  add_coordinate(file, "time", "s", layout.frames, [](int) { return NAN; });
+  std::vector<std::string> axes{"time"};
+  for (int axis = grid.dimensions - 1; axis >= 0; --axis) {
+    add_coordinate(file, axes.emplace_back(axis_names[axis]), "m", grid.cells[axis],
+                   [&](int n) { return grid.coordinate(axis, n + 0.5); });
+  }
+  file.add_array(layout.field, after(layout.frames, file_order(grid.cells, grid.dimensions)),
+                 layout.is_single);
+  if (!layout.units.empty()) file.set_text(layout.field, "units", layout.units);
+  file.attach_axes(layout.field, axes);
+  file.close();
+}
+
+class LastFrame : public Raster {
+ public:
+  explicit LastFrame(const Path& path)
+      : frame_(std::ssize(frame_times(path)) - 1),
+        file_(path, Hdf5File::Mode::read),
+        field_(file_.text("/", "field")) {
+    if (frame_ < 0) throw InputError(path.string() + " has no whole frame");
+    const auto shape = file_.shape(field_);
+    dimensions = std::clamp(static_cast<int>(shape.size()) - 1, 0, 3);
+    std::copy_n(shape.rbegin(), dimensions, cells.begin());
+  }
+
+  double at(const Cell& cell) override {
+    if (!loaded_.contains(cell)) {
+      constexpr int run = 4096;
+      loaded_ = Box::around(cell).with_range(0, cell[0], std::min(cell[0] + run, cells[0]));
+      values_.resize(loaded_.count());
+      file_.read(field_, after(frame_, file_order(cell, dimensions)),
+                 after(1, file_shape(loaded_, dimensions)), values_);
+    }
+    return values_[loaded_.position(cell)];
+  }
+
+ private:
+  Count frame_;
+  Hdf5File file_;
+  std::string field_;
+  Box loaded_;
+  std::vector<double> values_;
+};
+
+}  // namespace
+
+bool is_result_name(const Path& path) {
+  const std::string extension = extension_of(path);
+  return extension == ".h5" || extension == ".hdf5" || extension == ".nc";
+}
+
+void create_result_file(const Path& path, const ResultLayout& layout) {
+  const AsideGuard guard(path);
+  write_structure(aside(path), layout);
+  File(aside(path), File::Mode::update).reserve_disk_space();
+  put_in_place(path);
+}
+
+void write_frame_part(Hdf5File& file, const ResultLayout& layout, Count frame, const Box& box,
+                      std::span<const double> values) {
+  const int dimensions = layout.grid.dimensions;
+  file.write(layout.field, after(frame, file_order(box.lo, dimensions)),
+             after(1, file_shape(box, dimensions)), values);
+}
+
+void write_frame_time(Hdf5File& file, Count frame, double time) {
+  file.write("time", {frame}, {1}, std::span(&time, 1));
+}
+
+std::vector<double> frame_times(const Path& path) {
+  const Hdf5File file(path, Hdf5File::Mode::read);
+  file.require_format("result", format_version);
+  std::vector<double> times(file.shape("time").at(0));
+  file.read("time", {0}, {std::ssize(times)}, times);
+  times.erase(std::find_if(times.begin(), times.end(), [](double t) { return std::isnan(t); }),
+              times.end());
+  return times;
+}
+
+std::shared_ptr<Raster> open_last_frame(const Path& path) {
+  return std::make_shared<LastFrame>(path);
+}
+
+}  // namespace nijimi::io

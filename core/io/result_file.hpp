@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/grid.hpp"
+#include "io/hdf5.hpp"
+#include "io/raster.hpp"
+
+namespace nijimi::io {
+
+// What a result file holds: every frame of one field, with coordinates that netCDF readers find.
+struct ResultLayout {
+  Grid grid;
+  Count frames = 1;
+  std::string field;
+  std::string units;
+  bool is_single = false;
+  std::string case_text;
+};
+
+bool is_result_name(const Path& path);
+
+// Gives the file its structure and all its disk space. A frame's time is NaN until it is whole.
+void create_result_file(const Path& path, const ResultLayout& layout);
+
+void write_frame_part(Hdf5File& file, const ResultLayout& layout, Count frame, const Box& box,
+                      std::span<const double> values);
+void write_frame_time(Hdf5File& file, Count frame, double time);
+
+// The times of the frames that are whole.
+std::vector<double> frame_times(const Path& path);
+
+std::shared_ptr<Raster> open_last_frame(const Path& path);
+
+}  // namespace nijimi::io

@@ -1,0 +1,72 @@
+#include "io/xdmf.hpp"
+
+#include <fmt/format.h>
+
+namespace nijimi::io {
+namespace {
+
+std::string escaped(const std::string& text) {
+  std::string xml;
+  for (const char letter : text) {
+    xml += letter == '&'   ? "&amp;"
+           : letter == '<' ? "&lt;"
+           : letter == '>' ? "&gt;"
+                           : std::string{letter};
+  }
+  return xml;
+}
+
+// Always a 3-D mesh, one cell thick where need be: ParaView lays a 2-D one in the y-z plane.
+constexpr std::string_view frame_pattern = R"(   <Grid GridType="Uniform">
+    <Time Value="{time}"/>
+    <Topology TopologyType="3DCoRectMesh" Dimensions="{corners}"/>
+    <Geometry GeometryType="ORIGIN_DXDYDZ">
+     <DataItem Dimensions="3" Precision="8">{origin}</DataItem>
+     <DataItem Dimensions="3" Precision="8">{spacing}</DataItem>
+    </Geometry>
+    <Attribute Name="{field}" Center="Cell">
+     <DataItem ItemType="HyperSlab" Dimensions="{cells}">
+      <DataItem Dimensions="3 {rank}" NumberType="Int">{frame} {zeros} 1 {ones} 1 {shape}</DataItem>
+      <DataItem Format="HDF" Precision="{bytes}" Dimensions="{frames} {shape}">{file}:/{field}</DataItem>
+     </DataItem>
+    </Attribute>
+   </Grid>
+)";
+
+template <class Numbers>
+std::string spaced(const Numbers& numbers) {
+  return fmt::format("{}", fmt::join(numbers, " "));
+}
+
+}  // namespace
+
+Path xdmf_beside(const Path& result) { return Path(result).replace_extension(".xdmf"); }
+
+void write_xdmf(const Path& result, const ResultLayout& layout) {
+  using namespace fmt::literals;
+  const Grid& grid = layout.grid;
+  const int dimensions = grid.dimensions;
+  const auto thickness = [&](int axis) { return grid.spacing(axis < dimensions ? axis : 0); };
+
+  std::string xml = R"(<?xml version="1.0"?>
+<Xdmf Version="2.0">
+ <Domain>
+  <Grid GridType="Collection" CollectionType="Temporal">
+)";
+  Count frame = 0;
+  for (const double time : frame_times(result)) {
+    xml += fmt::format(
+        frame_pattern, "time"_a = time, "frame"_a = frame++, "frames"_a = layout.frames,
+        "corners"_a = spaced(std::array{grid.cells[2] + 1, grid.cells[1] + 1, grid.cells[0] + 1}),
+        "origin"_a = spaced(std::array{grid.origin[2], grid.origin[1], grid.origin[0]}),
+        "spacing"_a = spaced(std::array{thickness(2), thickness(1), thickness(0)}),
+        "cells"_a = spaced(file_order(grid.cells, 3)),
+        "shape"_a = spaced(file_order(grid.cells, dimensions)), "rank"_a = dimensions + 1,
+        "zeros"_a = spaced(std::vector(dimensions, 0)),
+        "ones"_a = spaced(std::vector(dimensions, 1)), "field"_a = layout.field,
+        "bytes"_a = layout.is_single ? 4 : 8, "file"_a = escaped(result.filename().string()));
+  }
+  write_whole(xdmf_beside(result), xml + "  </Grid>\n </Domain>\n</Xdmf>\n");
+}
+
+}  // namespace nijimi::io
