@@ -1,0 +1,191 @@
+#pragma once
+
+// Chooses the nodes of the next coarser network. Cells pair up along the strong axes, by global
+// index. Within such a family, nodes merge only across strong edges: a poor conductor never ties
+// two good ones together, which is what stalls plain multigrid at high contrast.
+
+#include "base/sum.hpp"
+#include "solve/network.hpp"
+
+namespace nijimi::solve {
+
+// A node without edges needs no coarse correction, and has no parent.
+inline constexpr int no_parent = -1;
+
+struct Aggregates {
+  Box cells;
+  int count = 0;
+  Array<int> cell_start;   // of the coarse network
+  Array<int> parent;       // by fine node
+  Array<int> child_start;  // by coarse node, and one more
+  Array<int> child;
+};
+
+// The nodes of the fine cells that make one coarse cell: up to four runs of consecutive nodes.
+class Family {
+ public:
+  template <class Network>
+  KOKKOS_INLINE_FUNCTION Family(const Network& network, const Cell& coarse, const Cell& factor) {
+    Box cells;
+    for (int axis = 0; axis < 3; ++axis) {
+      cells =
+          cells.with_range(axis, coarse[axis] * factor[axis], (coarse[axis] + 1) * factor[axis]);
+    }
+    cells = cells.clipped(network.cells());
+    for (int run = 0; run < 4; ++run) {
+      const int j = cells.lo[1] + run % 2;
+      const int k = cells.lo[2] + run / 2;
+      if (j >= cells.hi[1] || k >= cells.hi[2]) continue;
+      first_[run] = network.first_node({cells.lo[0], j, k});
+      end_[run] = network.first_node({cells.hi[0], j, k});
+    }
+  }
+
+  constexpr bool contains(Count node) const {
+    bool found = false;
+    for (int run = 0; run < 4; ++run) found |= first_[run] <= node && node < end_[run];
+    return found;
+  }
+
+  // In increasing order.
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void visit(const Visit& visit) const {
+    for (int run = 0; run < 4; ++run) {
+      for (int node = first_[run]; node < end_[run]; ++node) visit(node);
+    }
+  }
+
+ private:
+  std::array<int, 4> first_{}, end_{};
+};
+
+// Disjoint sets of a family's nodes. A set's root is its lowest node.
+struct Clusters {
+  Array<int> parent;
+  Array<float> strongest;  // by root: the strongest edge of any member
+
+  KOKKOS_INLINE_FUNCTION int root(int node) const {
+    while (parent(node) != node) node = parent(node) = parent(parent(node));
+    return node;
+  }
+
+  KOKKOS_INLINE_FUNCTION void merge(int a, int b) const {
+    parent(std::max(a, b)) = std::min(a, b);
+    strongest(std::min(a, b)) = std::max(strongest(a), strongest(b));
+  }
+
+  // Returns the number of clusters, and leaves each node pointing at its root.
+  template <class Network>
+  KOKKOS_INLINE_FUNCTION int form(const Network& network, const Family& family) const {
+    constexpr float strong = 0.1F;
+    family.visit([&](int node) {
+      float most = 0;
+      network.visit_edges(
+          node, [&](Count, float conductance, int) { most = std::max(most, conductance); });
+      strongest(node) = most;
+      parent(node) = most > 0 ? node : no_parent;
+    });
+    family.visit([&](int node) {
+      network.visit_edges(node, [&](Count other, float conductance, int) {
+        if (other < node || conductance == 0 || !family.contains(other)) return;
+        const int a = root(node);
+        const int b = root(static_cast<int>(other));
+        if (a != b && conductance >= strong * std::min(strongest(a), strongest(b))) merge(a, b);
+      });
+    });
+    int count = 0;
+    family.visit([&](int node) {
+      if (parent(node) == no_parent) return;
+      parent(node) = root(node);
+      count += parent(node) == node ? 1 : 0;
+    });
+    return count;
+  }
+};
+
+// `factor` is 2 along the axes to coarsen, and 1 along the others.
+template <class Network>
+Aggregates aggregate(const Network& network, const Cell& factor) {
+  Box cells;
+  for (int axis = 0; axis < 3; ++axis) {
+    cells = cells.with_range(axis, network.cells().lo[axis] / factor[axis],
+                             divide_up(network.cells().hi[axis], factor[axis]));
+  }
+  const auto parent = uninitialised_array<int>("nijimi::solve::parent", network.size());
+  fill(parent, int{no_parent});
+  const auto cell_start = zeroed_array<int>("nijimi::solve::cell_start", cells.count() + 1);
+  {
+    const Clusters clusters{parent,
+                            uninitialised_array<float>("nijimi::solve::strongest", network.size())};
+    for_each_index(
+        "nijimi::solve::cluster", cells.count(), KOKKOS_LAMBDA(Count n) {
+          cell_start(n) = clusters.form(network, Family(network, cells.cell_at(n), factor));
+        });
+  }
+  const int count = counts_to_starts(cell_start);
+
+  const auto child_start = zeroed_array<int>("nijimi::solve::child_start", count + 1);
+  for_each_index(
+      "nijimi::solve::number", cells.count(), KOKKOS_LAMBDA(Count n) {
+        int next = cell_start(n);
+        Family(network, cells.cell_at(n), factor).visit([&](int node) {
+          if (parent(node) == no_parent) return;
+          parent(node) = parent(node) == node ? next++ : parent(parent(node));
+          ++child_start(parent(node));
+        });
+      });
+
+  const auto child =
+      uninitialised_array<int>("nijimi::solve::child", counts_to_starts(child_start));
+  const auto listed = zeroed_array<int>("nijimi::solve::listed", count);
+  for_each_index(
+      "nijimi::solve::list_children", cells.count(), KOKKOS_LAMBDA(Count n) {
+        Family(network, cells.cell_at(n), factor).visit([&](int node) {
+          const int own = parent(node);
+          if (own != no_parent) child(child_start(own) + listed(own)++) = node;
+        });
+      });
+  return {cells, count, cell_start, parent, child_start, child};
+}
+
+// The mean conductance along each axis.
+struct AxisStrengths {
+  std::array<double, 3> sum{};
+  std::array<double, 3> edges{};
+
+  constexpr void join(const AxisStrengths& other) {
+    for (int axis = 0; axis < 3; ++axis) {
+      sum[axis] += other.sum[axis];
+      edges[axis] += other.edges[axis];
+    }
+  }
+
+  // Smoothing works only along the strong axes, so only they may be coarsened. Halving an axis
+  // quarters its strength beside the others.
+  Cell factor(const Cell& grid_cells) const {
+    Point mean{};
+    for (int axis = 0; axis < 3; ++axis) {
+      if (grid_cells[axis] > 1 && edges[axis] > 0) mean[axis] = sum[axis] / edges[axis];
+    }
+    const double threshold = 0.45 * std::max({mean[0], mean[1], mean[2]});
+    return {mean[0] >= threshold ? 2 : 1, mean[1] >= threshold ? 2 : 1,
+            mean[2] >= threshold ? 2 : 1};
+  }
+};
+
+template <class Network>
+AxisStrengths axis_strengths(const Network& network) {
+  return reduce_cells<AxisStrengths>(
+      "nijimi::solve::strengths", network.cells(),
+      KOKKOS_LAMBDA(int i, int j, int k, AxisStrengths& total) {
+        for (int node = network.first_node({i, j, k}); node < network.first_node({i + 1, j, k});
+             ++node) {
+          network.visit_edges(node, [&](Count, double conductance, int axis) {
+            total.sum[axis] += conductance;
+            total.edges[axis] += conductance > 0 ? 1 : 0;
+          });
+        }
+      });
+}
+
+}  // namespace nijimi::solve

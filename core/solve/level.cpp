@@ -1,0 +1,16 @@
+#include "solve/smoothed_level.hpp"
+
+namespace nijimi::solve {
+
+std::unique_ptr<Level> make_level(Draft<SparseNetwork>&& draft, double finer_nodes) {
+  constexpr double most_gathered = 10'000;
+  constexpr double most_solved_exactly = 100;
+  const double nodes = draft.is_shared ? ranks::sum(draft.network.nodes) : draft.network.nodes;
+  // Nodes of different ranks never merge, so coarsening stalls once blocks are one cell thick.
+  if (draft.is_shared && (nodes <= most_gathered || nodes > 0.75 * finer_nodes))
+    return make_gathered_level(draft);
+  if (nodes <= most_solved_exactly) return make_coarsest_level(draft.network);
+  return std::make_unique<SmoothedLevel<SparseNetwork>>(std::move(draft), nodes);
+}
+
+}  // namespace nijimi::solve

@@ -1,0 +1,169 @@
+#pragma once
+
+#include <cmath>
+#include <numbers>
+
+#include "solve/level.hpp"
+
+namespace nijimi::solve {
+
+// Adds weight (b − A x) / diagonal to x, giving `next`.
+template <class Network>
+void relax(const Network& network, double weight, const Array<double>& b, const Array<double>& x,
+           const Array<double>& next) {
+  for_each_node(
+      "nijimi::solve::relax", network, KOKKOS_LAMBDA(Count node) {
+        const Product product = multiply(network, x, node);
+        next(node) = x(node) + weight * (b(node) - product.value) /
+                                   (product.diagonal > 0 ? product.diagonal : 1e300);
+      });
+}
+
+template <class Network>
+void relax_from_zero(const Network& network, double weight, const Array<double>& b,
+                     const Array<double>& x) {
+  for_each_node(
+      "nijimi::solve::relax_from_zero", network, KOKKOS_LAMBDA(Count node) {
+        const double own = diagonal(network, node);
+        x(node) = weight * b(node) / (own > 0 ? own : 1e300);
+      });
+}
+
+template <class Network>
+void find_residual(const Network& network, const Array<double>& b, const Array<double>& x,
+                   const Array<double>& residual) {
+  for_each_node(
+      "nijimi::solve::residual", network,
+      KOKKOS_LAMBDA(Count node) { residual(node) = b(node) - multiply(network, x, node).value; });
+}
+
+inline void sum_children(const Aggregates& aggregates, const Array<double>& fine,
+                         const Array<double>& coarse) {
+  const auto start = aggregates.child_start;
+  const auto child = aggregates.child;
+  for_each_index(
+      "nijimi::solve::restrict", aggregates.count, KOKKOS_LAMBDA(Count node) {
+        double sum = 0;
+        for (int n = start(node); n < start(node + 1); ++n) sum += fine(child(n));
+        coarse(node) = sum;
+      });
+}
+
+template <class Network>
+void add_parents(const Network& network, const Array<int>& parent, const Array<double>& coarse,
+                 const Array<double>& x) {
+  for_each_node(
+      "nijimi::solve::prolong", network, KOKKOS_LAMBDA(Count node) {
+        if (parent(node) != no_parent) x(node) += coarse(parent(node));
+      });
+}
+
+// A node with a parent takes its parent's ratio; one without is a connected part by itself.
+template <class Network>
+void inherit_ratio(const Network& network, const Array<int>& parent, const Array<double>& coarse,
+                   const Array<double>& b, const Array<double>& x) {
+  for_each_node(
+      "nijimi::solve::island_ratio", network, KOKKOS_LAMBDA(Count node) {
+        const bool is_island = network.ground(node) == 0 && x(node) != 0;
+        x(node) = parent(node) != no_parent ? coarse(parent(node))
+                  : is_island               ? b(node) / x(node)
+                                            : 0;
+      });
+}
+
+template <class Network>
+bool has_lone_islands(const Network& network, const Array<int>& parent) {
+  return reduce_cells<Flows>(
+             "nijimi::solve::lone_islands", network.cells(),
+             KOKKOS_LAMBDA(int i, int j, int k, Flows& count) {
+               for (int node = network.first_node({i, j, k});
+                    node < network.first_node({i + 1, j, k}); ++node) {
+                 if (parent(node) == no_parent && network.ground(node) == 0) count.add(1);
+               }
+             })
+             .net > 0;
+}
+
+// Smooths, corrects from the coarser level, and smooths again: a V-cycle.
+template <class Network>
+class SmoothedLevel : public Level {
+ public:
+  // Empties the draft. `nodes` counts those of all the ranks that share it.
+  SmoothedLevel(Draft<Network>&& draft, double nodes) : SmoothedLevel(Parts(draft, nodes)) {}
+
+  void cycle() override {
+    relax_from_zero(network, weights_[0], b, x);
+    smooth(1);
+    exchange.run(x);
+    find_residual(network, b, x, spare);
+    sum_children(aggregates_, spare, coarser_->b);
+    coarser_->cycle();
+    add_parents(network, aggregates_.parent, coarser_->x, x);
+    smooth(0);
+  }
+
+  void divide_on_islands() override {
+    sum_children(aggregates_, b, coarser_->b);
+    sum_children(aggregates_, x, coarser_->x);
+    coarser_->divide_on_islands();
+    inherit_ratio(network, aggregates_.parent, coarser_->x, b, x);
+  }
+
+  bool has_islands() const override {
+    return coarser_->has_islands() || has_lone_islands(network, aggregates_.parent);
+  }
+
+  Network network;
+  Exchange exchange;
+  Array<double> spare;  // free between cycles
+
+ private:
+  // Built before the vectors are, so that these do not add to the peak of memory.
+  struct Parts {
+    Network network;
+    Exchange exchange;
+    Aggregates aggregates;
+    std::unique_ptr<Level> coarser;
+
+    Parts(Draft<Network>& draft, double nodes) : network(draft.network), exchange(draft.links) {
+      const AxisStrengths strengths = axis_strengths(network);
+      const Cell factor =
+          (draft.is_shared ? ranks::join(strengths) : strengths).factor(draft.grid_cells);
+      aggregates = aggregate(network, factor);
+      auto coarse = coarsen(draft, exchange, aggregates, factor);
+      draft = {};
+      coarser = make_level(std::move(coarse), nodes);
+    }
+  };
+
+  explicit SmoothedLevel(Parts parts)
+      : Level(parts.network.size()),
+        network(parts.network),
+        exchange(parts.exchange),
+        spare(zeroed_array<double>("nijimi::solve::spare", network.size())),
+        aggregates_(parts.aggregates),
+        coarser_(std::move(parts.coarser)) {
+    // Jacobi sweeps with Chebyshev's weights. The eigenvalues of A over its diagonal are at most 2,
+    // and those of the errors that the coarser level cannot see are above `roughest`.
+    constexpr double roughest = 0.25;
+    constexpr int sweeps = 3;
+    for (int n = 0; n < sweeps; ++n) {
+      weights_.push_back(
+          2 / (2 + roughest + (2 - roughest) * std::cos(std::numbers::pi * (n + 0.5) / sweeps)));
+    }
+  }
+
+  void smooth(std::size_t first_sweep) {
+    for (std::size_t sweep = first_sweep; sweep < weights_.size(); ++sweep) {
+      exchange.run(x);
+      relax(network, weights_[sweep], b, x, spare);
+      std::swap(x, spare);
+    }
+  }
+
+  Aggregates aggregates_;
+  std::unique_ptr<Level> coarser_;
+  std::vector<double> weights_;
+};
+
+}  // namespace nijimi::solve

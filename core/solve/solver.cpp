@@ -1,0 +1,113 @@
+#include "solve/solver.hpp"
+
+#include <KokkosBlas1_axpby.hpp>
+#include <KokkosBlas1_dot.hpp>
+
+#include "grid/halo.hpp"
+#include "solve/smoothed_level.hpp"
+
+namespace nijimi::solve {
+namespace {
+
+template <class Network>
+void apply(const Network& network, const Array<double>& x, const Array<double>& product) {
+  for_each_node(
+      "nijimi::solve::apply", network,
+      KOKKOS_LAMBDA(Count node) { product(node) = multiply(network, x, node).value; });
+}
+
+// Over the block alone: both vectors have copies in their halos.
+double dot_in_block(const Layout& layout, const Array<double>& a, const Array<double>& b) {
+  return ranks::sum(reduce_cells<Moments>(
+                        "nijimi::solve::curvature", layout.block,
+                        KOKKOS_LAMBDA(int i, int j, int k, Moments& total) {
+                          total.sum += a(layout.offset(i, j, k)) * b(layout.offset(i, j, k));
+                        })
+                        .sum);
+}
+
+// Moves u along the direction, and returns the moments of the new residual: one pass for all.
+Moments descend(const Layout& layout, double length, const Array<double>& direction,
+                const Array<double>& product, const Array<double>& u,
+                const Array<double>& residual) {
+  const auto own = reduce_cells<Moments>(
+      "nijimi::solve::descend", layout.block, KOKKOS_LAMBDA(int i, int j, int k, Moments& total) {
+        const Count cell = layout.offset(i, j, k);
+        u(cell) += length * direction(cell);
+        total.add(residual(cell) -= length * product(cell));
+      });
+  std::array sums{own.sum, own.squares};
+  ranks::sum(sums);
+  return {sums[0], sums[1]};
+}
+
+Array<float> total_ground(const GroundParts& parts, int dimensions) {
+  const auto total =
+      uninitialised_array<float>("nijimi::solve::ground", std::ssize(parts.by_volume));
+  for_each_index(
+      "nijimi::solve::total_ground", std::ssize(total), KOKKOS_LAMBDA(Count node) {
+        total(node) = parts.by_volume(node);
+        for (int axis = 0; axis < dimensions; ++axis)
+          total(node) += parts.through_faces[axis](node);
+      });
+  return total;
+}
+
+template <int Dimensions>
+class ConjugateGradients : public Solver {
+  using Network = GridNetwork<Dimensions>;
+
+ public:
+  ConjugateGradients(const Partition& partition, const Layout& layout, GridSystem&& system)
+      : multigrid_({Network{layout, system.forward, total_ground(system.ground, Dimensions)},
+                    std::exchange(system.ground, {}), halo_links(partition, layout, 1),
+                    partition.grid().cells, Dimensions, ranks::count() > 1},
+                   static_cast<double>(partition.grid().box().count())),
+        direction_(zeroed_array<double>("nijimi::solve::direction", layout.size)) {}
+
+  const Array<double>& residual() const override { return multigrid_.b; }
+  const Array<double>& weights() const override { return multigrid_.x; }
+  bool has_islands() const override { return ranks::max(multigrid_.has_islands() ? 1 : 0) > 0; }
+  void divide_on_islands() override { multigrid_.divide_on_islands(); }
+
+  int improve(const Array<double>& u, const Tolerance& tolerance, int most_iterations) override {
+    const Layout& layout = multigrid_.network.layout;
+    double last_energy = 0;
+    for (int iteration = 1; iteration <= most_iterations; ++iteration) {
+      multigrid_.cycle();
+      const double energy = ranks::sum(KokkosBlas::dot(residual(), multigrid_.x));
+      KokkosBlas::axpby(1.0, multigrid_.x, iteration == 1 ? 0.0 : energy / last_energy, direction_);
+      last_energy = energy;
+
+      multigrid_.exchange.run(direction_);
+      apply(multigrid_.network, direction_, multigrid_.spare);
+      const double curvature = dot_in_block(layout, direction_, multigrid_.spare);
+      if (!(energy > 0 && curvature > 0)) return iteration;  // nothing is left but round-off
+
+      const Moments left =
+          descend(layout, energy / curvature, direction_, multigrid_.spare, u, residual());
+      if (left.norm() <= tolerance.norm && std::abs(left.sum) <= tolerance.sum) return iteration;
+      // Rounding gives islands a residual that nothing removes; going on would only amplify it.
+      if (left.norm() <= 1e-4 * tolerance.norm) return iteration;
+    }
+    return most_iterations;
+  }
+
+ private:
+  SmoothedLevel<Network> multigrid_;
+  Array<double> direction_;
+};
+
+}  // namespace
+
+std::unique_ptr<Solver> make_solver(const Partition& partition, const Layout& layout,
+                                    GridSystem&& system) {
+  const int dimensions = partition.grid().dimensions;
+  if (dimensions == 1)
+    return std::make_unique<ConjugateGradients<1>>(partition, layout, std::move(system));
+  if (dimensions == 2)
+    return std::make_unique<ConjugateGradients<2>>(partition, layout, std::move(system));
+  return std::make_unique<ConjugateGradients<3>>(partition, layout, std::move(system));
+}
+
+}  // namespace nijimi::solve

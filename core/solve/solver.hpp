@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+
+#include "solve/network.hpp"
+
+namespace nijimi::solve {
+
+// A network on a rank's block. The conductances include those from the halo into the block.
+struct GridSystem {
+  static constexpr Count most_cells = 1'000'000'000;  // per rank: nodes and edges are 32-bit
+
+  std::array<Array<float>, 3> forward;
+  GroundParts ground;
+};
+
+struct Tolerance {
+  double norm;  // of the residual
+  double sum;   // of its entries
+};
+
+// Conjugate gradients, preconditioned by multigrid. Vectors have the layout of the block's fields.
+class Solver {
+ public:
+  virtual ~Solver() = default;
+
+  // The caller sets its cells, and leaves its halo 0.
+  virtual const Array<double>& residual() const = 0;
+
+  // Adds A⁻¹ residual to u until the tolerance or the limit is reached; returns the iterations.
+  virtual int improve(const Array<double>& u, const Tolerance& tolerance, int most_iterations) = 0;
+
+  // An island is a connected part with no ground.
+  virtual bool has_islands() const = 0;
+
+  // Sets `weights` to Σ residual / Σ weights on each island, and to 0 elsewhere.
+  virtual const Array<double>& weights() const = 0;
+  virtual void divide_on_islands() = 0;
+};
+
+std::unique_ptr<Solver> make_solver(const Partition& partition, const Layout& layout,
+                                    GridSystem&& system);
+
+}  // namespace nijimi::solve
