@@ -1,0 +1,67 @@
+#pragma once
+
+// The flow through a face with no solved cell beyond it. Every kind of side is here.
+
+#include <limits>
+
+#include "diffusion/conductivity.hpp"
+
+namespace nijimi::diffusion {
+
+inline constexpr double stefan_boltzmann = 5.670374419e-8;
+
+struct FaceFlux {
+  double inflow;  // per area
+  double slope;   // −d(inflow)/du
+};
+
+// An Exterior at one place and time. The face's temperature T balances what it passes to the cell,
+//   contact (T − u) = flux + convection (outside − T) + emission (outside⁴ − T⁴),
+// unless it is held at `outside`. `contact` is the conductivity over half the cell's width.
+struct FaceLaw {
+  bool is_held = false;
+  double convection = 0;
+  double emission = 0;
+  double kelvin_at_zero = 0;
+  double outside = 0;
+  double flux = 0;
+
+  constexpr FaceFlux through(double contact, double u) const {
+    if (is_held) return {contact * (outside - u), contact};
+    if (convection == 0 && emission == 0) return {flux, 0};
+    if (contact == 0) return {0, 0};
+    if (emission != 0) return with_radiation(contact, u);
+    const double share = contact / (contact + convection);
+    return {share * (flux + convection * (outside - u)), share * convection};
+  }
+
+  // The most that the slope can be, whatever u is.
+  constexpr double steepest(double contact) const {
+    return emission != 0 ? contact : through(contact, 0).slope;
+  }
+
+  // Newton's method for T − u. The balance is concave in T, so it converges from the hotter end.
+  constexpr FaceFlux with_radiation(double contact, double u) const {
+    const double far = outside + kelvin_at_zero;
+    double rise = std::max(outside - u, 0.0);
+    double loss_slope = 0;
+    for (int round = 0; round < 200; ++round) {
+      const double face = std::max(u + kelvin_at_zero + rise, 0.0);
+      const double coefficient = convection + emission * (far + face) * (far * far + face * face);
+      loss_slope = convection + 4 * emission * face * face * face;
+      const double change =
+          (flux + coefficient * (outside - u - rise) - contact * rise) / (contact + loss_slope);
+      rise += change;
+      if (!(std::max(change, -change) > 1e-10 * face)) break;
+    }
+    return {contact * rise, contact * loss_slope / (contact + loss_slope)};
+  }
+};
+
+// Without `outside` and `flux`, which vary.
+inline FaceLaw law_of(const Exterior& exterior, const Case& problem) {
+  return {exterior.is_held, exterior.convection, exterior.emissivity * stefan_boltzmann,
+          problem.kelvin_at_zero()};
+}
+
+}  // namespace nijimi::diffusion

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "diffusion/physics.hpp"
+#include "solve/solver.hpp"
+
+namespace nijimi::diffusion {
+
+// What the exterior faces and the sources of one rank give, at one u.
+struct Exchanged {
+  Flows flows;
+  double slope = 0;       // how fast the net falls as all of u rises
+  double resolution = 0;  // how much the flows change with the last bit of u
+
+  constexpr void join(const Exchanged& other) {
+    flows.join(other.flows);
+    slope += other.slope;
+    resolution += other.resolution;
+  }
+};
+
+// How far a u is from solving an Equation, over all ranks.
+struct Defect {
+  double norm = 0;
+  double norm_resolution = 0;
+  double net = 0;  // inflow less storage
+  double net_resolution = 0;
+  double gross = 0;
+};
+
+// gain(u) = capacity × rate × (u − base) in each solved cell: a stage of an implicit step, or the
+// steady state if the rate is 0. The physics has been set to the time wanted.
+struct Equation {
+  const Physics& physics;
+  double rate = 0;
+  Field<double> base;
+
+  // The linear system near u, times `scale`: Newton's for radiation, Picard's for tables.
+  solve::GridSystem linearised(const Field<double>& u, double scale) const;
+
+  // Sets the block of `residual` to the gain that is not stored, times `scale`.
+  Defect defect(const Field<double>& u, double scale, const Array<double>& residual) const;
+};
+
+Exchanged exchanged(const Physics& physics, const Field<double>& u);
+
+}  // namespace nijimi::diffusion

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "diffusion/implicit/equation.hpp"
+
+namespace nijimi::diffusion {
+
+// Solves Equations by repeated linear corrections, each from the true defect in double precision.
+// That settles what is nonlinear, and also makes up for the linear system's single precision.
+class Newton {
+ public:
+  struct Goal {
+    double residual;  // beside the first one
+    double balance;   // the net inflow that is not stored, beside the gross flows
+  };
+  struct Outcome {
+    bool has_converged = false;
+    int iterations = 0;
+    double residual = 1;  // beside the first one
+  };
+
+  explicit Newton(const Physics& physics);
+
+  Outcome solve(const Equation& equation, const Field<double>& u, const Goal& goal);
+
+  // The linear solver near u. It is built again only if the equation has changed.
+  solve::Solver& solver_for(const Equation& equation, const Field<double>& u);
+
+  // Brings conductances near 1, into the range of single precision whatever the units.
+  double scale() const { return scale_; }
+
+ private:
+  const Physics& physics_;
+  double scale_ = 1;
+  std::unique_ptr<solve::Solver> solver_;
+  double solver_rate_ = 0;
+  Array<double> previous_;  // u before the last correction, if that may have to be shortened
+};
+
+}  // namespace nijimi::diffusion

@@ -1,0 +1,77 @@
+#pragma once
+
+#include "diffusion/medium.hpp"
+#include "diffusion/sources.hpp"
+#include "diffusion/update.hpp"
+
+namespace nijimi::diffusion {
+
+// The conductance between each pair of constant materials, along each axis: a cell then needs
+// only its one byte of material, and no division.
+template <class Real>
+struct PairConductances {
+  Array<Real> table;
+  int kinds;
+  Field<std::uint8_t> material;
+
+  explicit PairConductances(const Medium& medium)
+      : kinds(static_cast<int>(medium.substances.size())), material(medium.material) {
+    const auto substances = to_host(medium.substances);
+    std::vector<Real> values;
+    for (int axis = 0; axis < medium.dimensions; ++axis) {
+      for (const Substance& a : substances) {
+        for (const Substance& b : substances) {
+          values.push_back(
+              static_cast<Real>(harmonic_mean(a.conductivity[axis], b.conductivity[axis]) *
+                                medium.per_spacing_squared[axis]));
+        }
+      }
+    }
+    table = to_device("nijimi::diffusion::pair_conductances", values);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Real conductance(Count cell, int side) const {
+    const int other = material[cell + material.layout.step(side)];
+    return table((axis_of(side) * kinds + material[cell]) * kinds + other);
+  }
+};
+
+// One explicit step of any cell, as if every exterior face were insulated.
+// Conductances is PairConductances, or the Medium itself if conductivity varies.
+template <class Number, int Dimensions, class Conductances>
+struct CellStep {
+  using Real = Number;
+  static constexpr int dimensions = Dimensions;
+
+  // All that a cell's update needs beside u.
+  struct Coefficients {
+    std::array<Real, 2 * Dimensions> conductance;
+    Real source;
+    Real rate;
+  };
+
+  Conductances medium;
+  SourceTerms sources;
+  Array<Real> rates;  // by material: the step over the capacity
+  Field<Real> from;
+  Field<Real> to;
+
+  KOKKOS_FORCEINLINE_FUNCTION Coefficients coefficients(Count cell) const {
+    const int material = medium.material[cell];
+    Coefficients result{{}, static_cast<Real>(sources.at(cell, material)), rates(material)};
+    for (int side = 0; side < 2 * Dimensions; ++side) {
+      result.conductance[side] = static_cast<Real>(medium.conductance(cell, side));
+    }
+    return result;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Real next(Count cell, const Coefficients& given) const {
+    const auto u = neighbourhood<Dimensions>(&from[cell], from.layout.stride);
+    const auto conductance = [&](int side) { return given.conductance[side]; };
+    return std::fma(given.rate, net_gain<Dimensions>(u, conductance, given.source), u.centre);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Real next(Count cell) const { return next(cell, coefficients(cell)); }
+};
+
+}  // namespace nijimi::diffusion

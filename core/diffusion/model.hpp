@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "case/case.hpp"
+#include "model/model.hpp"
+
+namespace nijimi::diffusion {
+
+// Solves  capacity ∂u/∂t = ∇·(conductivity ∇u) + source.  The case must outlive the model.
+std::unique_ptr<Model> make_model(const Case& problem, const Method& method);
+
+}  // namespace nijimi::diffusion

@@ -1,0 +1,48 @@
+#include "diffusion/physics.hpp"
+
+#include "parallel/ranks.hpp"
+
+namespace nijimi::diffusion {
+namespace {
+
+double find_stable_step(const SurfaceFaces& surface) {
+  const Medium medium = surface.medium;
+  const Layout layout = medium.material.layout;
+  auto fastest = reduce_cells<Extremes>(
+      "nijimi::diffusion::bulk_rate", layout.block,
+      KOKKOS_LAMBDA(int i, int j, int k, Extremes& rate) {
+        const Count cell = layout.offset(i, j, k);
+        const double capacity = medium.substance(cell).capacity;
+        if (capacity > 0) rate.add(medium.total_conductance(cell) / capacity);
+      });
+  fastest.join(reduce_indices<Extremes>(
+      "nijimi::diffusion::surface_rate", std::ssize(surface.cells),
+      KOKKOS_LAMBDA(Count n, Extremes & rate) {
+        const Count cell = surface.cells(n);
+        double total = medium.total_conductance(cell);
+        for (Count face = surface.first_face(n); face < surface.first_face(n + 1); ++face) {
+          total += surface.steepest(face, cell);
+        }
+        rate.add(total / medium.substance(cell).capacity);
+      }));
+  return 1 / ranks::max(fastest.max);
+}
+
+}  // namespace
+
+Physics::Physics(const Case& given, const Partition& blocks, const Layout& shape,
+                 const Painting& painting)
+    : problem(given),
+      partition(blocks),
+      layout(shape),
+      halo(partition, layout, 1),
+      medium(problem, layout, painting),
+      surface(problem, medium, painting),
+      sources(problem, layout, painting),
+      stable_step(find_stable_step(surface.on_device())) {}
+
+bool Physics::radiates() const {
+  return problem.any_exterior([](const Exterior& exterior) { return exterior.emissivity > 0; });
+}
+
+}  // namespace nijimi::diffusion

@@ -1,0 +1,133 @@
+#include "diffusion/probe.hpp"
+
+#include "diffusion/exterior.hpp"
+
+namespace nijimi::diffusion {
+namespace {
+
+struct Mean {
+  double sum = 0;
+  double weight = 0;
+
+  void add(double value, double its_weight) {
+    sum += value * its_weight;
+    weight += its_weight;
+  }
+};
+
+bool has(unsigned axes, int axis) { return (axes >> axis & 1U) != 0; }
+
+}  // namespace
+
+PointProbe::PointProbe(const Case& problem, const Point& at) : case_(problem), at_(at) {
+  const Grid& grid = problem.grid;
+  Point place{0.5, 0.5, 0.5};
+  Box touching{{0, 0, 0}, {1, 1, 1}};
+  for (int axis = 0; axis < grid.dimensions; ++axis) {
+    place[axis] = (at[axis] - grid.origin[axis]) / grid.spacing(axis);
+    place[axis] = std::clamp<double>(place[axis], 0, grid.cells[axis]);
+    if (std::abs(place[axis] - std::round(place[axis])) < 1e-7)
+      place[axis] = std::round(place[axis]);
+    touching = touching.with_range(axis, static_cast<int>(std::ceil(place[axis])) - 1,
+                                   static_cast<int>(place[axis]) + 1);
+  }
+  // On the edge of a held or ambient region, the point belongs to the solid.
+  touching = touching.clipped(grid.box());
+  home_ = touching.lo;
+  visit_cells(touching, [&](const Cell& cell) {
+    if (!problem.materials[problem.material_at(cell)].exterior) home_ = cell;
+  });
+
+  cells_ = Box::around(home_);
+  for (int axis = 0; axis < grid.dimensions; ++axis) {
+    const double from_centre = place[axis] - (home_[axis] + 0.5);
+    toward_[axis] = from_centre < 0 ? -1 : 1;
+    reach_[axis] = 2 * std::abs(from_centre);
+    (from_centre < 0 ? cells_.lo : cells_.hi)[axis] += toward_[axis];
+  }
+  visit_cells(cells_, [&](const Cell& cell) {
+    const Cell inside = grid.wrapped(cell);
+    materials_.push_back(
+        grid.box().contains(inside) ? &problem.materials[problem.material_at(inside)] : nullptr);
+  });
+}
+
+const Material* PointProbe::material_in(const Cell& cell) const {
+  return materials_[cells_.position(cell)];
+}
+
+// What a solid cell meets when it looks across `side` into `cell`; null if another solid.
+const Exterior* PointProbe::exterior_in(const Cell& cell, int side) const {
+  const Material* material = material_in(cell);
+  if (material == nullptr) return &case_.sides[side];
+  return material->exterior ? &*material->exterior : nullptr;
+}
+
+double PointProbe::conductivity(const Cell& cell, int axis, double u) const {
+  const Material& material = *material_in(cell);
+  const auto& table = material.conductivity_table;
+  if (!table.empty()) return look_up(table.data(), static_cast<int>(table.size()), u);
+  const auto& field = material.conductivity_field;
+  return field ? field->in_cell(case_.grid, case_.grid.wrapped(cell), 0)
+               : material.conductivity[axis];
+}
+
+// The value on the home cell's face, edge or corner that lies towards the point along `axes`.
+double PointProbe::node_value(unsigned axes, std::span<const double> u, double time) const {
+  const Grid& grid = case_.grid;
+  Point node = grid.centre(home_);
+  Box around = Box::around(home_);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!has(axes, axis)) continue;
+    node[axis] += toward_[axis] * grid.spacing(axis) / 2;
+    around = around.with_range(axis, cells_.lo[axis], cells_.hi[axis]);
+  }
+
+  Mean held;
+  Mean by_conductivity;
+  Mean plain;
+  bool is_one_table = !material_in(home_)->conductivity_table.empty();
+  visit_cells(around, [&](const Cell& cell) {
+    if (exterior_in(cell, 0) != nullptr) return;
+    const double own = u[cells_.position(cell)];
+    double estimate = own;
+    double weight = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (!has(axes, axis)) continue;
+      const double contact = 2 * conductivity(cell, axis, own) / grid.spacing(axis);
+      weight += contact;
+      const int side = 2 * axis + (cell[axis] == around.lo[axis] ? 1 : 0);
+      const Cell beyond = across(cell, side);
+      const Exterior* exterior = exterior_in(beyond, side);
+      if (exterior == nullptr) continue;
+      const Cell source = grid.wrapped(material_in(beyond) != nullptr ? beyond : cell);
+      FaceLaw law = law_of(*exterior, case_);
+      law.outside = exterior->outside.at(grid, source, node, time);
+      law.flux = exterior->flux.at(grid, source, node, time);
+      if (law.is_held) held.add(law.outside, 1);
+      if (contact > 0) estimate += law.through(contact, own).inflow / contact;
+    }
+    by_conductivity.add(estimate, weight);
+    plain.add(estimate, 1);
+    is_one_table = is_one_table && material_in(cell) == material_in(home_);
+  });
+  const Mean& mean = held.weight > 0                               ? held
+                     : is_one_table || by_conductivity.weight == 0 ? plain
+                                                                   : by_conductivity;
+  return mean.sum / mean.weight;
+}
+
+double PointProbe::value(std::span<const double> u, double time) const {
+  if (const Exterior* region = exterior_in(home_, 0))
+    return region->outside.at(case_.grid, home_, at_, time);
+  double value = 0;
+  for (unsigned axes = 0; axes < 8; ++axes) {
+    double weight = 1;
+    for (int axis = 0; axis < 3; ++axis)
+      weight *= has(axes, axis) ? reach_[axis] : 1 - reach_[axis];
+    if (weight > 0) value += weight * node_value(axes, u, time);
+  }
+  return value;
+}
+
+}  // namespace nijimi::diffusion

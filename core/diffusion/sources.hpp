@@ -1,0 +1,45 @@
+#pragma once
+
+#include "base/sum.hpp"
+#include "diffusion/painting.hpp"
+#include "grid/field.hpp"
+
+namespace nijimi::diffusion {
+
+struct SourceTerms {
+  Array<double> by_material;  // sources that are the same all over their material
+  Field<double> by_cell;      // the others; exists only if there are any
+
+  KOKKOS_FORCEINLINE_FUNCTION double at(Count cell, int material) const {
+    return by_cell.exists() ? by_material(material) + by_cell[cell] : by_material(material);
+  }
+};
+
+// Heat made per volume and time.
+class Sources {
+ public:
+  Sources(const Case& problem, const Layout& layout, const Painting& painting);
+
+  const SourceTerms& on_device() const { return device_; }
+  void set_time(double time);
+
+  // The sum over this rank's cells.
+  Flows total() const {
+    Flows total = material_total_;
+    total.join(cell_total_);
+    return total;
+  }
+
+ private:
+  void sample_materials(double time);
+  void sample_cells(const std::vector<std::uint8_t>& material, double time);
+
+  const Case& case_;
+  SourceTerms device_;
+  std::vector<double> cells_in_block_;
+  std::vector<std::uint8_t> material_;  // kept only if cells must be sampled again
+  bool materials_vary_ = false;
+  Flows material_total_, cell_total_;
+};
+
+}  // namespace nijimi::diffusion

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+
+#include "diffusion/physics.hpp"
+
+namespace nijimi::diffusion {
+
+// Takes explicit steps. It holds a second field, and swaps it with u.
+template <class Real>
+class Stepper {
+ public:
+  virtual ~Stepper() = default;
+
+  // Steps number `first` to `end` − 1 of a run of equal steps that began at `origin`.
+  virtual void step(Field<Real>& u, double origin, double dt, Count first, Count end) = 0;
+
+  // What has entered this rank's cells since the last call.
+  virtual Flows take_inflow() = 0;
+};
+
+// One constant material, no source, and linear sides that are the same everywhere and always.
+bool is_uniform(const Case& problem);
+
+// How deep a halo the stepper for a case wants.
+int halo_depth(const Case& problem, const Partition& partition, const Method& method);
+
+template <class Real>
+std::unique_ptr<Stepper<Real>> make_uniform_stepper(Physics& physics, const Method& method);
+
+template <class Real>
+std::unique_ptr<Stepper<Real>> make_mixed_stepper(Physics& physics, const Method& method);
+
+}  // namespace nijimi::diffusion

@@ -1,0 +1,146 @@
+#include "diffusion/surface.hpp"
+
+#include "base/sum.hpp"
+#include "parallel/ranks.hpp"
+
+namespace nijimi::diffusion {
+
+const Exterior* Surface::exterior_of(int patch) const {
+  if (patch < side_count) return &case_.sides[patch];
+  const auto& exterior = case_.materials[patch - side_count].exterior;
+  return exterior ? &*exterior : nullptr;
+}
+
+std::vector<Surface::Place> Surface::find_faces(const Painting& painting) const {
+  const Layout& layout = device_.medium.material.layout;
+  const auto wall = static_cast<int>(case_.materials.size());
+  std::vector<Place> places;
+  const auto examine = [&](const Cell& cell) {
+    const Count offset = layout.offset(cell);
+    if (case_.materials[painting.material[offset]].exterior) return;
+    for (int side = 0; side < 2 * case_.grid.dimensions; ++side) {
+      const int beyond = painting.material[offset + layout.step(side)];
+      const int patch = beyond == wall ? side : side_count + beyond;
+      const Exterior* exterior = exterior_of(patch);
+      if (exterior != nullptr && !exterior->is_insulated()) places.push_back({cell, side, patch});
+    }
+  };
+
+  const bool has_regions = case_.has_exterior_regions();
+  const Box inner = layout.block.grown(case_.grid.margin(-1));
+  visit_cells(layer_at(layout.block, 0), [&](const Cell& row) {
+    const bool only_ends = !has_regions && inner.contains(shifted(row, 0, 1));
+    const int length = layout.block.extent(0);
+    for (int i = 0; i < length; i += only_ends ? length - 1 : 1) examine(shifted(row, 0, i));
+  });
+  return places;
+}
+
+Surface::Surface(const Case& problem, const Medium& medium, const Painting& painting)
+    : case_(problem), device_{medium, {}, {}, {}, {}, {}, {}}, places_(find_faces(painting)) {
+  std::vector<Count> cells;
+  std::vector<Count> first_face;
+  std::vector<SurfaceFaces::Face> faces;
+  for (const Place& place : places_) {
+    const Count cell = medium.material.layout.offset(place.cell);
+    if (cells.empty() || cells.back() != cell) {
+      cells.push_back(cell);
+      first_face.push_back(std::ssize(faces));
+    }
+    faces.push_back(
+        {static_cast<std::uint16_t>(place.patch), static_cast<std::uint8_t>(axis_of(place.side))});
+  }
+  first_face.push_back(std::ssize(faces));
+
+  for (int axis = 0; axis < 3; ++axis) device_.per_spacing[axis] = 1 / problem.grid.spacing(axis);
+  device_.cells = to_device("nijimi::surface::cells", cells);
+  device_.first_face = to_device("nijimi::surface::first_face", first_face);
+  device_.faces = to_device("nijimi::surface::faces", faces);
+  device_.laws = Array<FaceLaw>("nijimi::surface::laws", side_count + problem.materials.size());
+
+  bool has_locals = false;
+  bool locals_vary = false;
+  for (int patch = 0; patch < std::ssize(device_.laws); ++patch) {
+    const Exterior* exterior = exterior_of(patch);
+    if (exterior == nullptr) continue;
+    for (const Value* value : {&exterior->outside, &exterior->flux}) {
+      has_locals = has_locals || value->varies_in_space;
+      (value->varies_in_space ? locals_vary : laws_vary_) |= value->varies_in_time;
+    }
+  }
+  sample_laws(0);
+  if (has_locals) {
+    device_.locals = Array<SurfaceFaces::Local>("nijimi::surface::locals", faces.size());
+    sample_locals(0);
+  }
+  if (!locals_vary) places_ = std::vector<Place>();
+}
+
+void Surface::set_time(double time) {
+  if (laws_vary_) sample_laws(time);
+  if (!places_.empty()) sample_locals(time);
+}
+
+void Surface::sample_laws(double time) {
+  const auto uniform_part = [&](const Value& value) {
+    return value.varies_in_space ? 0 : value.at(case_.grid, {}, {}, time);
+  };
+  std::vector<FaceLaw> laws(device_.laws.size());
+  for (int patch = 0; patch < std::ssize(laws); ++patch) {
+    const Exterior* exterior = exterior_of(patch);
+    if (exterior == nullptr) continue;
+    laws[patch] = law_of(*exterior, case_);
+    laws[patch].outside = uniform_part(exterior->outside);
+    laws[patch].flux = uniform_part(exterior->flux);
+  }
+  copy_to_device(device_.laws, laws);
+}
+
+void Surface::sample_locals(double time) {
+  const Grid& grid = case_.grid;
+  std::vector<SurfaceFaces::Local> locals;
+  locals.reserve(places_.size());
+  for (const Place& place : places_) {
+    // A field gives a region's value in the region's own cell.
+    const Cell cell =
+        place.patch < side_count ? place.cell : grid.wrapped(across(place.cell, place.side));
+    const auto local_part = [&](const Value& value) {
+      return value.varies_in_space
+                 ? value.at(grid, cell, grid.face_centre(place.cell, place.side), time)
+                 : 0;
+    };
+    const Exterior& exterior = *exterior_of(place.patch);
+    locals.push_back({local_part(exterior.outside), local_part(exterior.flux)});
+  }
+  copy_to_device(device_.locals, locals);
+}
+
+template <class Real>
+std::vector<double> Surface::patch_flows(const Field<Real>& u) const {
+  const SurfaceFaces surface = device_;
+  const auto gains =
+      uninitialised_array<double>("nijimi::surface::gains", std::ssize(surface.faces));
+  for_each_index(
+      "nijimi::surface::face_flows", std::ssize(surface.cells), KOKKOS_LAMBDA(Count n) {
+        const Count cell = surface.cells(n);
+        for (Count face = surface.first_face(n); face < surface.first_face(n + 1); ++face) {
+          gains(face) = surface.gain(face, cell, u[cell]).inflow;
+        }
+      });
+
+  std::vector<CompensatedSum> sums(surface.laws.size());
+  const auto faces = to_host(surface.faces);
+  const auto face_gains = to_host(gains);
+  for (std::size_t face = 0; face < faces.size(); ++face)
+    sums[faces[face].patch].add(face_gains[face]);
+  std::vector<double> flows;
+  flows.reserve(sums.size());
+  for (const CompensatedSum& sum : sums) flows.push_back(sum.value() * case_.grid.cell_volume());
+  ranks::sum(flows);
+  return flows;
+}
+
+template std::vector<double> Surface::patch_flows(const Field<float>&) const;
+template std::vector<double> Surface::patch_flows(const Field<double>&) const;
+
+}  // namespace nijimi::diffusion

@@ -1,0 +1,83 @@
+#pragma once
+
+#include "diffusion/exterior.hpp"
+#include "diffusion/medium.hpp"
+
+namespace nijimi::diffusion {
+
+// The faces where solved cells meet a side, or a held or ambient region, grouped by cell.
+// A patch is a side, or side_count plus the index of a region's material.
+struct SurfaceFaces {
+  struct Face {
+    std::uint16_t patch;
+    std::uint8_t axis;
+  };
+  struct Local {
+    double outside;
+    double flux;
+  };
+
+  Medium medium;
+  Point per_spacing{};
+  Array<Count> cells;
+  Array<Count> first_face;  // by position in `cells`, and one more
+  Array<Face> faces;
+  Array<FaceLaw> laws;  // by patch, with the values that are the same all over it
+  Array<Local> locals;  // by face, the values that are not; empty if there are none
+
+  // What one face gives its cell, per volume.
+  KOKKOS_INLINE_FUNCTION FaceFlux gain(Count face, Count cell, double u) const {
+    const int axis = faces(face).axis;
+    FaceLaw law = laws(faces(face).patch);
+    if (locals.size() > 0) {
+      law.outside += locals(face).outside;
+      law.flux += locals(face).flux;
+    }
+    double conductivity = medium.conductivity(cell, axis);
+    const Substance& own = medium.substance(cell);
+    if (own.table_rows > 0 && law.is_held) {
+      conductivity =
+          (conductivity + look_up(&medium.tables(own.table_first), own.table_rows, law.outside)) /
+          2;
+    }
+    const FaceFlux flux = law.through(2 * conductivity * per_spacing[axis], u);
+    return {flux.inflow * per_spacing[axis], flux.slope * per_spacing[axis]};
+  }
+
+  KOKKOS_INLINE_FUNCTION double steepest(Count face, Count cell) const {
+    const int axis = faces(face).axis;
+    const double contact = 2 * medium.conductivity(cell, axis) * per_spacing[axis];
+    return laws(faces(face).patch).steepest(contact) * per_spacing[axis];
+  }
+};
+
+class Surface {
+ public:
+  Surface(const Case& problem, const Medium& medium, const Painting& painting);
+
+  const SurfaceFaces& on_device() const { return device_; }
+  void set_time(double time);
+
+  // The rate of inflow through each patch, over all ranks.
+  template <class Real>
+  std::vector<double> patch_flows(const Field<Real>& u) const;
+
+ private:
+  struct Place {
+    Cell cell;
+    int side;
+    int patch;
+  };
+
+  const Exterior* exterior_of(int patch) const;
+  std::vector<Place> find_faces(const Painting& painting) const;
+  void sample_laws(double time);
+  void sample_locals(double time);
+
+  const Case& case_;
+  SurfaceFaces device_;
+  std::vector<Place> places_;  // by face; kept only if they must be sampled again
+  bool laws_vary_ = false;
+};
+
+}  // namespace nijimi::diffusion

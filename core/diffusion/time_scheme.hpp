@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+
+#include "diffusion/physics.hpp"
+#include "model/model.hpp"
+
+namespace nijimi::diffusion {
+
+// A way to take u through time, or straight to its end.
+template <class Real>
+class TimeScheme {
+ public:
+  virtual ~TimeScheme() = default;
+
+  virtual void advance(Field<Real>& u, Clock& clock, double stop, Count most_steps) = 0;
+
+  // What has entered this rank's cells since the last call. In a steady state, the rate.
+  virtual Flows take_inflow() = 0;
+
+  // The numbers that a checkpoint must keep, by name.
+  virtual std::map<std::string, double*> state() { return {}; }
+};
+
+std::unique_ptr<TimeScheme<double>> make_implicit_scheme(Physics& physics);
+std::unique_ptr<TimeScheme<double>> make_steady_scheme(Physics& physics, const Method& method);
+
+}  // namespace nijimi::diffusion

@@ -1,0 +1,143 @@
+#include "diffusion/stepper.hpp"
+
+#include <numeric>
+
+#include "diffusion/uniform/depth.hpp"
+#include "diffusion/uniform/schedule.hpp"
+
+namespace nijimi::diffusion {
+namespace {
+
+// The conductance between two cells, per volume.
+double conductance(const Case& problem, int axis) {
+  const double spacing = problem.grid.spacing(axis);
+  return problem.materials[0].conductivity[axis] / (spacing * spacing);
+}
+
+// The ghost that makes a cell-to-cell flow equal the side's flow.
+template <class Real>
+Wall<Real> wall_at(const Case& problem, int side) {
+  const Exterior& exterior = problem.sides[side];
+  if (exterior.is_insulated()) return {};
+  const double cell_to_cell =
+      problem.materials[0].conductivity[axis_of(side)] / problem.grid.spacing(axis_of(side));
+  FaceLaw law = law_of(exterior, problem);
+  law.flux = exterior.flux.constant;
+  const FaceFlux flux = law.through(2 * cell_to_cell, 0);
+  const auto a = static_cast<Real>(1 - flux.slope / cell_to_cell);
+  return {a, static_cast<Real>((1.0 - a) * exterior.outside.constant + flux.inflow / cell_to_cell)};
+}
+
+template <class Update>
+class UniformStepper : public Stepper<typename Update::Real> {
+  using Real = typename Update::Real;
+
+ public:
+  UniformStepper(const Physics& physics, const Method& method)
+      : case_(physics.problem),
+        is_tuned_(method.is_tuned),
+        depth_(halo_depth(case_, physics.partition, method)),
+        halo_(physics.partition, physics.layout, depth_) {
+    for (int side = 0; side < side_count; ++side) pass_.walls[side] = wall_at<Real>(case_, side);
+    pass_.domain = case_.grid.walled_box();
+    pass_.tally.sums = Array<double>("nijimi::diffusion::tally", side_count * WallTally::slots);
+    pass_.to = Field<Real>("nijimi::diffusion::v", physics.layout);
+  }
+
+  void step(Field<Real>& u, double /*origin*/, double dt, Count first, Count end) override {
+    set_step(dt);
+    pass_.from = u;
+    for (Count left = end - first; left > 0; left -= pass_.steps) {
+      pass_.steps =
+          is_tuned_ ? tuned_steps(pass_, static_cast<int>(std::min<Count>(left, depth_))) : 1;
+      halo_.fill_during(pass_.from.values, [&](const Box& cells) {
+        pass_.cells = cells;
+        is_tuned_ ? tuned_pass(pass_) : reference_pass(pass_);
+      });
+      std::swap(pass_.from, pass_.to);
+    }
+    u = pass_.from;
+  }
+
+  Flows take_inflow() override {
+    empty_tally();
+    return std::exchange(inflow_, {});
+  }
+
+ private:
+  void set_step(double dt) {
+    std::array<Real, 3> alpha{};
+    for (int axis = 0; axis < Update::dimensions; ++axis) {
+      alpha[axis] = static_cast<Real>(conductance(case_, axis) * dt / case_.materials[0].capacity);
+    }
+    if (alpha == alpha_) return;
+    empty_tally();
+    alpha_ = alpha;
+    if constexpr (std::is_same_v<decltype(Update::alpha), Real>) {
+      pass_.update.alpha = alpha[0];
+    } else {
+      pass_.update.alpha = alpha;
+    }
+  }
+
+  void empty_tally() {
+    const auto sums = to_host(pass_.tally.sums);
+    fill(pass_.tally.sums, 0.0);
+    for (std::size_t slot = 0; slot < sums.size(); ++slot) {
+      const int side = static_cast<int>(slot) / WallTally::slots;
+      inflow_.add(sums[slot] * alpha_[axis_of(side)] * case_.materials[0].capacity);
+    }
+  }
+
+  const Case& case_;
+  bool is_tuned_;
+  int depth_;
+  Halo halo_;
+  Pass<Update> pass_{};
+  std::array<Real, 3> alpha_{};
+  Flows inflow_;
+};
+
+template <class Real, int Dimensions>
+std::unique_ptr<Stepper<Real>> make_for(const Physics& physics, const Method& method) {
+  if constexpr (Dimensions > 1) {
+    // Square cells stay square although size / cells rounds differently along each axis.
+    const auto is_like_x = [&](int axis) {
+      const double x = conductance(physics.problem, 0);
+      return std::abs(conductance(physics.problem, axis) - x) <= 2e-15 * x;
+    };
+    if (is_like_x(1) && is_like_x(Dimensions - 1)) {
+      return std::make_unique<UniformStepper<EvenUpdate<Real, Dimensions>>>(physics, method);
+    }
+  }
+  return std::make_unique<UniformStepper<StretchedUpdate<Real, Dimensions>>>(physics, method);
+}
+
+}  // namespace
+
+bool is_uniform(const Case& problem) {
+  const Material& material = problem.materials[0];
+  const auto along_grid = std::span(material.conductivity).first(problem.grid.dimensions);
+  return problem.materials.size() == 1 && material.has_constant_conductivity() &&
+         material.source.is_zero() && *std::min_element(along_grid.begin(), along_grid.end()) > 0 &&
+         !problem.any_value([](const Value& value) { return !value.is_constant(); }) &&
+         !problem.any_exterior([](const Exterior& side) { return side.emissivity > 0; });
+}
+
+int halo_depth(const Case& problem, const Partition& partition, const Method& method) {
+  const bool may_be_explicit = problem.time && problem.time->scheme != Scheme::implicit_steps;
+  if (!method.is_tuned || !may_be_explicit || !is_uniform(problem)) return 1;
+  return std::min(tuned_depth(problem.grid.dimensions), partition.deepest_halo());
+}
+
+template <class Real>
+std::unique_ptr<Stepper<Real>> make_uniform_stepper(Physics& physics, const Method& method) {
+  const int dimensions = physics.problem.grid.dimensions;
+  if (dimensions == 1) return make_for<Real, 1>(physics, method);
+  return dimensions == 2 ? make_for<Real, 2>(physics, method) : make_for<Real, 3>(physics, method);
+}
+
+template std::unique_ptr<Stepper<float>> make_uniform_stepper(Physics&, const Method&);
+template std::unique_ptr<Stepper<double>> make_uniform_stepper(Physics&, const Method&);
+
+}  // namespace nijimi::diffusion

@@ -1,0 +1,74 @@
+#pragma once
+
+// One explicit step of one cell. Every schedule and back end calls these, and they fix the order
+// of operations, which is why all give the same bits.
+
+#include <array>
+#include <cmath>
+
+#include "parallel/kokkos.hpp"
+
+namespace nijimi::diffusion {
+
+template <class Real>
+struct Neighbourhood {
+  Real centre, west, east, south, north, below, above;
+};
+
+// One material, the same along each axis:  v = u + α (W + E + S + N − 4u), and likewise in 3-D.
+template <class Number, int Dimensions>
+struct EvenUpdate {
+  using Real = Number;
+  static constexpr int dimensions = Dimensions;
+  Real alpha;
+
+  KOKKOS_FORCEINLINE_FUNCTION Real operator()(const Neighbourhood<Real>& u) const {
+    // One cell's W + N is another's E + S, so a schedule that holds both rows adds them once.
+    Real around = (u.west + u.north) + (u.east + u.south);
+    if constexpr (Dimensions == 3) around += u.below + u.above;
+    return std::fma(alpha, std::fma(Real{-2 * Dimensions}, u.centre, around), u.centre);
+  }
+};
+
+// One material, differing by axis:  v = u + αx (W + E − 2u) + αy (S + N − 2u) + αz (B + A − 2u).
+template <class Number, int Dimensions>
+struct StretchedUpdate {
+  using Real = Number;
+  static constexpr int dimensions = Dimensions;
+  std::array<Real, 3> alpha;
+
+  KOKKOS_FORCEINLINE_FUNCTION Real operator()(const Neighbourhood<Real>& u) const {
+    const auto curvature = [&](Real low, Real high) {
+      return std::fma(Real{-2}, u.centre, low + high);
+    };
+    Real v = std::fma(alpha[0], curvature(u.west, u.east), u.centre);
+    if constexpr (Dimensions > 1) v = std::fma(alpha[1], curvature(u.south, u.north), v);
+    if constexpr (Dimensions > 2) v = std::fma(alpha[2], curvature(u.below, u.above), v);
+    return v;
+  }
+};
+
+// Any materials: a cell gains  s + Σ g (neighbour − u)  per volume, g(side) being the conductance.
+template <int Dimensions, class Real, class Conductance>
+KOKKOS_FORCEINLINE_FUNCTION Real net_gain(const Neighbourhood<Real>& u, const Conductance& g,
+                                          Real source) {
+  Real gain = std::fma(g(1), u.east - u.centre, std::fma(g(0), u.west - u.centre, source));
+  if constexpr (Dimensions > 1) {
+    gain = std::fma(g(3), u.north - u.centre, std::fma(g(2), u.south - u.centre, gain));
+  }
+  if constexpr (Dimensions > 2) {
+    gain = std::fma(g(5), u.above - u.centre, std::fma(g(4), u.below - u.centre, gain));
+  }
+  return gain;
+}
+
+// The neighbourhood of the value at `u`, in an array with the strides given.
+template <int Dimensions, class Real>
+KOKKOS_FORCEINLINE_FUNCTION Neighbourhood<Real> neighbourhood(const Real* u,
+                                                              const std::array<Count, 3>& stride) {
+  const Count y = Dimensions > 1 ? stride[1] : 0;
+  const Count z = Dimensions > 2 ? stride[2] : 0;
+  return {u[0], u[-1], u[1], u[-y], u[y], u[-z], u[z]};
+}
+
+}  // namespace nijimi::diffusion
