@@ -1,0 +1,70 @@
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "bench/benchmarks.hpp"
+#include "commands.hpp"
+#include "io/file.hpp"
+
+namespace nijimi::app {
+namespace {
+
+using Benchmarks = std::map<std::string, bench::Results (*)(const bench::Options&)>;
+
+Benchmarks benchmarks() {
+  return {{"diffusion", bench::diffusion}, {"sides", bench::sides},     {"cube", bench::cube},
+          {"materials", bench::materials}, {"scaling", bench::scaling}, {"steady", bench::steady},
+          {"square", bench::square},       {"balls", bench::balls},     {"laplace", bench::laplace},
+          {"himeno", bench::himeno}};
+}
+
+struct BenchArguments {
+  std::string name = "diffusion";
+  bench::Options options;
+  std::string json;
+};
+
+std::string as_json(const Report& report) {
+  nlohmann::ordered_json record;
+  for (const auto& [key, text] : report) {
+    const auto number = parse_number(text);
+    record[key] = number ? nlohmann::ordered_json(*number) : nlohmann::ordered_json(text);
+  }
+  return record.dump(2) + "\n";
+}
+
+Outcome run_bench(const BenchArguments& arguments) {
+  if (!arguments.json.empty()) ranks::on_first([&] { io::require_writable(arguments.json); });
+  const Runtime runtime;
+  const bench::Results results = benchmarks().at(arguments.name)(arguments.options);
+  Report report = describe_machine();
+  append(report, {{"BENCHMARK", arguments.name},
+                  {"PRECISION", arguments.options.is_single ? "single" : "double"},
+                  {"REPEATS", std::to_string(arguments.options.repeats)}});
+  append(report, results.report);
+  report.emplace_back("CHECK", verdict(results.is_right));
+  if (!arguments.json.empty() && ranks::is_first())
+    io::write_whole(arguments.json, as_json(report));
+  return {report, results.is_right};
+}
+
+}  // namespace
+
+Action bench_command(CLI::App& command) {
+  const auto arguments = std::make_shared<BenchArguments>();
+  bench::Options& options = arguments->options;
+  command.add_option("name", arguments->name, "Which benchmark (diffusion)")
+      ->check(CLI::IsMember(benchmarks()));
+  command.add_option("--size", options.size, "Cells along each axis")
+      ->check(CLI::Range(16, 100'000));
+  command.add_option("--size-y", options.size_y, "Points along y, for diffusion")
+      ->check(CLI::Range(16, 100'000));
+  command.add_option("--steps", options.steps, "Steps in each repeat")
+      ->check(CLI::Range(1, 1'000'000));
+  command.add_option("--repeats", options.repeats, "After one to warm up (5)")
+      ->check(CLI::Range(1, 1000));
+  add_precision_option(command, options.is_single);
+  command.add_option("--json", arguments->json, "Also write the record here")->type_name("FILE");
+  return [arguments] { return run_bench(*arguments); };
+}
+
+}  // namespace nijimi::app

@@ -1,0 +1,91 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+
+#include "base/error.hpp"
+#include "build_record.hpp"
+#include "commands.hpp"
+#include "parallel/ranks.hpp"
+#include "run/signals.hpp"
+
+namespace nijimi::app {
+namespace {
+
+constexpr int bad_input = 1;
+constexpr int failed = 2;
+
+constexpr const char* examples = R"(Examples:
+  nijimi 2048 2048 500 --save final.npy
+  nijimi run examples/plate.toml
+  nijimi run examples/quench.toml --set time.end=60 --force
+  nijimi effective scan.tif --conductivity 0=0.026,255=12
+  nijimi compare cpu.npy gpu.npy
+Exit status: 0 done, 1 bad input, 2 a failed check, solve or comparison.)";
+
+int dispatch(int count, char** arguments) {
+  CLI::App program("Diffusion and heat on structured grids. With no command, the built-in problem.",
+                   "nijimi");
+  program.footer(examples);
+  program.set_version_flag("--version", fmt::format("nijimi {}", build_record::version));
+  program.require_subcommand(0, 1);
+  Action action = builtin_command(program);
+  const auto add = [&](const char* name, const char* summary, Action (*declare)(CLI::App&)) {
+    CLI::App* command = program.add_subcommand(name, summary);
+    command->callback([&action, &program, name, own = declare(*command)] {
+      for (const CLI::Option* option : program.get_options()) {
+        if (option->count() > 0)
+          throw InputError(fmt::format("{} cannot come before {}", option->get_name(), name));
+      }
+      action = own;
+    });
+  };
+  add("run", "Solve a case file", run_command);
+  add("effective", "The effective conductivity of a labelled image", effective_command);
+  add("compare", "Compare two fields, result files or logs", compare_command);
+  add("bench", "Measure speed", bench_command);
+  add("info", "Show what this build runs on", info_command);
+
+  try {
+    program.parse(count, arguments);
+  } catch (const CLI::Success& request) {
+    return ranks::is_first() ? program.exit(request) : 0;
+  }
+  const Outcome outcome = action();
+  if (ranks::is_first()) {
+    for (const auto& [key, value] : outcome.report) fmt::print("{}={}\n", key, value);
+    if (std::fflush(stdout) != 0) throw InputError("cannot write the results to standard output");
+  }
+  return outcome.has_passed ? 0 : failed;
+}
+
+int fail(int status, const char* message) {
+  ranks::fail(status, [&] { std::fprintf(stderr, "nijimi: %s\n", message); });
+  return status;
+}
+
+int dispatch_or_fail(int count, char** arguments) {
+  try {
+    return dispatch(count, arguments);
+  } catch (const Interrupted& stop) {
+    return fail(stop.status, stop.what());
+  } catch (const RunFailure& failure) {
+    return fail(failed, failure.what());
+  } catch (const std::bad_alloc&) {
+    return fail(bad_input, "out of memory");
+  } catch (const std::exception& error) {
+    return fail(bad_input, error.what());
+  }
+}
+
+}  // namespace
+}  // namespace nijimi::app
+
+int main(int count, char** arguments) {
+  // A limit on file size then gives an error like a full disk, and not a kill.
+  std::signal(SIGXFSZ, SIG_IGN);
+  nijimi::ranks::start();
+  const int status = nijimi::app::dispatch_or_fail(count, arguments);
+  nijimi::ranks::finish();
+  return status;
+}

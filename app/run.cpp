@@ -1,0 +1,89 @@
+#include <fmt/format.h>
+#include <zlib.h>
+
+#include "case/reader.hpp"
+#include "commands.hpp"
+#include "diffusion/model.hpp"
+#include "parallel/ranks.hpp"
+#include "parallel/runtime.hpp"
+#include "run/time_loop.hpp"
+
+namespace nijimi::app {
+namespace {
+
+struct RunArguments {
+  std::string file;
+  std::vector<std::string> overrides;
+  Method method;
+  RunOptions options;
+  bool is_dry = false;
+};
+
+// Named after the result file, or else the case. The runs of a sweep must not share one.
+io::Path checkpoint_path(const Case& problem, const std::vector<std::string>& overrides) {
+  if (!problem.time || problem.output.checkpoint_minutes == 0) return {};
+  if (!problem.output.file.empty())
+    return io::Path(problem.output.file).replace_extension(".checkpoint");
+  const auto* identity = reinterpret_cast<const Bytef*>(problem.identity.data());
+  const std::string tag =
+      overrides.empty() ? ""
+                        : fmt::format(".{:08x}", crc32_z(0, identity, problem.identity.size()));
+  return io::Path(problem.file).replace_extension(tag + ".checkpoint");
+}
+
+Outcome run_case(RunArguments arguments) {
+  const Case problem = read_case(arguments.file, arguments.overrides);
+  arguments.options.checkpoint = checkpoint_path(problem, arguments.overrides);
+  const Runtime runtime;
+  const auto model = diffusion::make_model(problem, arguments.method);
+  for (const std::string& note : model->notes()) tell(note);
+
+  Outcome outcome{describe_method(arguments.method.is_tuned, model->is_single())};
+  Report& report = outcome.report;
+  report.emplace_back("CELLS", std::to_string(problem.grid.box().count()));
+  if (arguments.is_dry) {
+    report.emplace_back("MEMORY", bytes_in_words(ranks::sum(model->bytes_needed())));
+    append(report, model->plan());
+    return outcome;
+  }
+
+  const RunResult result = run_to_end(problem, *model, arguments.options);
+  const Summary& summary = result.summary;
+  const Clock& clock = model->clock();
+  outcome.has_passed = summary.balance <= summary.balance_limit;
+  append(
+      report,
+      {model->plan().front(), {"TIME", exact(clock.time)}, {"STEPS", std::to_string(clock.steps)}});
+  if (clock.iterations > 0 || !problem.time)
+    report.emplace_back("ITERATIONS", std::to_string(clock.iterations));
+  append(report, {{"MIN", exact(summary.min)},
+                  {"MAX", exact(summary.max)},
+                  {"MASS", exact(summary.stored)},
+                  {"BALANCE", exact(summary.balance)}});
+  for (const Reading& reading : result.readings)
+    report.emplace_back(reading.name, exact(reading.value));
+  append(report, {{"SECONDS", brief(result.seconds)}, {"CHECK", verdict(outcome.has_passed)}});
+  return outcome;
+}
+
+}  // namespace
+
+Action run_command(CLI::App& command) {
+  const auto arguments = std::make_shared<RunArguments>();
+  command.add_option("case", arguments->file, "The case file")->type_name("CASE.toml")->required();
+  command
+      .add_option("--set", arguments->overrides,
+                  "Change a setting, as in time.end=10 or material.steel.conductivity=45")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  CLI::Option* resume =
+      command.add_flag("--resume", arguments->options.resume, "Go on from the last checkpoint");
+  command.add_flag("--force", arguments->options.force, "Replace existing results")
+      ->excludes(resume);
+  command.add_flag("--dry-run", arguments->is_dry,
+                   "Check the case, and show its cells, memory and steps");
+  add_solver_options(command, arguments->method, arguments->options.save);
+  return [arguments] { return run_case(*arguments); };
+}
+
+}  // namespace nijimi::app

@@ -1,0 +1,66 @@
+# Lowest first; each library uses only those above it in this file.
+
+add_library(nijimi_base STATIC base/text.cpp)
+target_include_directories(nijimi_base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(nijimi_base PRIVATE fmt::fmt)
+
+add_library(nijimi_ranks STATIC parallel/placement.cpp grid/partition.cpp)
+target_link_libraries(nijimi_ranks PUBLIC nijimi_base PRIVATE fmt::fmt $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
+if(NIJIMI_MPI)
+  target_sources(nijimi_ranks PRIVATE parallel/ranks_mpi.cpp)
+  target_link_libraries(nijimi_ranks PRIVATE MPI::MPI_CXX)
+else()
+  target_sources(nijimi_ranks PRIVATE parallel/ranks_single.cpp)
+endif()
+
+# On its own, so that the rest compiles the same way with serial and with parallel HDF5.
+add_library(nijimi_hdf5 STATIC io/hdf5.cpp)
+target_link_libraries(nijimi_hdf5 PRIVATE
+  nijimi_base fmt::fmt hdf5::hdf5 hdf5::hdf5_hl $<TARGET_NAME_IF_EXISTS:MPI::MPI_CXX>)
+
+add_library(nijimi_io STATIC
+  io/canvas.cpp io/csv.cpp io/file.cpp io/gif.cpp io/npy.cpp io/plot.cpp io/png.cpp io/raster.cpp
+  io/result_file.cpp io/xdmf.cpp)
+target_link_libraries(nijimi_io PUBLIC nijimi_base PRIVATE nijimi_hdf5 fmt::fmt PNG::PNG PkgConfig::cgif)
+if(NIJIMI_GDAL)
+  target_sources(nijimi_io PRIVATE io/tiff_gdal.cpp)
+  target_link_libraries(nijimi_io PRIVATE GDAL::GDAL)
+else()
+  target_sources(nijimi_io PRIVATE io/tiff_absent.cpp)
+endif()
+
+add_library(nijimi_case STATIC
+  case/builtin.cpp case/case.cpp case/entry.cpp case/overrides.cpp case/physics_reader.cpp
+  case/reader.cpp case/value.cpp case/value_reader.cpp)
+target_link_libraries(nijimi_case PUBLIC nijimi_io
+  PRIVATE fmt::fmt muparser::muparser tomlplusplus::tomlplusplus)
+
+add_library(nijimi_host STATIC diffusion/painting.cpp diffusion/plan.cpp diffusion/probe.cpp)
+target_link_libraries(nijimi_host PUBLIC nijimi_case nijimi_ranks)
+
+add_library(nijimi_kernels STATIC
+  parallel/exchange.cpp parallel/runtime.cpp
+  solve/coarsest_level.cpp solve/gathered_level.cpp solve/level.cpp solve/solver.cpp
+  diffusion/medium.cpp diffusion/model.cpp diffusion/physics.cpp diffusion/sources.cpp
+  diffusion/surface.cpp diffusion/uniform/stepper.cpp diffusion/mixed/stepper.cpp
+  diffusion/implicit/equation.cpp diffusion/implicit/implicit_scheme.cpp
+  diffusion/implicit/newton.cpp diffusion/implicit/steady_scheme.cpp
+  bench/himeno.cpp bench/yardsticks.cpp)
+target_link_libraries(nijimi_kernels PUBLIC nijimi_host PRIVATE nijimi_kokkos)
+
+add_library(nijimi_run STATIC
+  run/checkpoint.cpp run/compare.cpp run/effective.cpp run/history_writer.cpp
+  run/picture_writer.cpp run/progress.cpp run/result_writer.cpp run/save.cpp run/signals.cpp
+  run/time_loop.cpp
+  bench/explicit_benchmarks.cpp bench/problems.cpp bench/steady_benchmarks.cpp)
+target_link_libraries(nijimi_run PUBLIC nijimi_kernels PRIVATE fmt::fmt ZLIB::ZLIB)
+
+# Reading Kokkos's headers takes longer than most files do, so files are compiled in groups.
+set_target_properties(nijimi_io nijimi_case nijimi_host nijimi_run PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(nijimi_kernels PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+get_target_property(kernel_sources nijimi_kernels SOURCES)
+foreach(source IN LISTS kernel_sources)
+  cmake_path(GET source PARENT_PATH folder)
+  string(MAKE_C_IDENTIFIER ${folder} group)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+endforeach()

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+
+#include "base/text.hpp"
+#include "bench/timing.hpp"
+
+namespace nijimi::bench {
+
+struct Options {
+  std::optional<int> size;  // cells along each axis; the default suits the device
+  std::optional<int> size_y;
+  std::optional<int> steps;
+  int repeats = 5;
+  bool is_single = false;
+};
+
+struct Results {
+  Report report;
+  bool is_right = true;
+
+  void add(const std::string& key, double value) { report.emplace_back(key, brief(value)); }
+
+  // Adds NAME.UNIT, NAME.SECONDS and NAME.SPREAD, and returns the rate.
+  double add_rate(const std::string& name, const std::string& unit, double amount,
+                  const Timing& timing) {
+    add(name + "." + unit, amount / timing.seconds);
+    add(name + ".SECONDS", timing.seconds);
+    add(name + ".SPREAD", timing.spread);
+    return amount / timing.seconds;
+  }
+
+  void check(const std::string& name, bool passes) {
+    if (!passes) report.emplace_back(name + ".CHECK", "FAIL");
+    is_right = is_right && passes;
+  }
+};
+
+// Explicit steps.
+Results diffusion(const Options& options);
+Results sides(const Options& options);
+Results cube(const Options& options);
+Results materials(const Options& options);
+Results scaling(const Options& options);
+
+// Steady states.
+Results steady(const Options& options);
+Results square(const Options& options);
+Results balls(const Options& options);
+Results laplace(const Options& options);
+Results himeno(const Options& options);
+
+}  // namespace nijimi::bench

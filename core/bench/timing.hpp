@@ -1,0 +1,42 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <vector>
+
+#include "base/stopwatch.hpp"
+#include "parallel/ranks.hpp"
+#include "parallel/runtime.hpp"
+
+namespace nijimi::bench {
+
+struct Timing {
+  double seconds = 0;  // the median
+  double spread = 0;   // slowest less fastest, over the median
+
+  static Timing of(std::vector<double> times) {
+    std::sort(times.begin(), times.end());
+    const double median = (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
+    return {median, (times.back() - times.front()) / median};
+  }
+};
+
+// Until the slowest rank's device is done.
+inline double seconds_for(const std::function<void()>& work) {
+  fence();
+  ranks::barrier();
+  const Stopwatch stopwatch;
+  work();
+  fence();
+  return ranks::max(stopwatch.seconds());
+}
+
+// Does the work once to warm up, and then `repeats` times.
+inline Timing time_repeats(int repeats, const std::function<void()>& work) {
+  work();
+  std::vector<double> times(repeats);
+  for (double& time : times) time = seconds_for(work);
+  return Timing::of(times);
+}
+
+}  // namespace nijimi::bench

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "case/case.hpp"
+#include "io/file.hpp"
+#include "model/model.hpp"
+
+namespace nijimi {
+
+// A run's whole state in one file, which any back end and any number of ranks can take up.
+class Checkpoint {
+ public:
+  Checkpoint(io::Path path, const Case& problem, Model& model);
+
+  const io::Path& path() const { return path_; }
+
+  // `extras` is the time loop's own state. The last checkpoint stays until this one is whole.
+  void write(Memento extras);
+
+  // Refuses a checkpoint of another problem. Changes no file.
+  Memento read();
+
+ private:
+  io::Path path_;
+  const Case& case_;
+  Model& model_;
+  double input_checksum_;
+};
+
+}  // namespace nijimi

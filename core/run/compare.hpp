@@ -1,0 +1,22 @@
+#pragma once
+
+#include "base/text.hpp"
+#include "io/file.hpp"
+
+namespace nijimi {
+
+// Two values agree if they differ by at most absolute + relative × the larger. NaN never does.
+struct Closeness {
+  double relative = 1e-10;
+  double absolute = 1e-12;
+};
+
+struct Comparison {
+  Report report;
+  bool agrees = true;
+};
+
+// Compares two fields (npy, or the last frames of result files) or two logs.
+Comparison compare_files(const io::Path& a, const io::Path& b, const Closeness& closeness);
+
+}  // namespace nijimi

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+
+#include "case/case.hpp"
+#include "io/file.hpp"
+#include "model/model.hpp"
+
+namespace nijimi {
+
+// One kind of file that a run writes at its output times. Every rank makes each call.
+class OutputWriter {
+ public:
+  virtual ~OutputWriter() = default;
+
+  virtual std::vector<io::Path> paths() const = 0;
+
+  // Gets ready for frame number `frames`, keeping the earlier ones. With 0, starts afresh.
+  virtual void open(Count frames) = 0;
+  virtual void record(Count frame, const Summary& summary) = 0;
+
+  // Makes the frames so far safe on disk, before a checkpoint says that they are.
+  virtual void secure() = 0;
+  virtual void finish() { secure(); }
+};
+
+std::unique_ptr<OutputWriter> make_result_writer(const Case& problem, Model& model);
+std::unique_ptr<OutputWriter> make_history_writer(const Case& problem, Model& model);
+std::unique_ptr<OutputWriter> make_picture_writer(const Case& problem, Model& model);
+
+}  // namespace nijimi

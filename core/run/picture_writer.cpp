@@ -1,0 +1,118 @@
+#include <cstring>
+
+#include "base/error.hpp"
+#include "base/sum.hpp"
+#include "io/gif.hpp"
+#include "io/plot.hpp"
+#include "io/png.hpp"
+#include "parallel/ranks.hpp"
+#include "run/output.hpp"
+
+namespace nijimi {
+namespace {
+
+// The cells that a picture shows, on every rank.
+std::vector<double> gather_samples(Model& model, const io::Plot& plot) {
+  const Box samples = plot.samples();
+  const Box& block = model.partition().block();
+  std::vector<double> values(samples.count());
+  std::vector<double> row;
+  for (int y = 0; y < samples.hi[1]; ++y) {
+    const int j = plot.sampled_index(1, y);
+    const int k = plot.sampled_index(2, 0);
+    for (const Box& part :
+         slabs(block.clipped({{block.lo[0], j, k}, {block.hi[0], j + 1, k + 1}}))) {
+      row.resize(part.count());
+      model.read(part, row);
+      for (int x = 0; x < samples.hi[0]; ++x) {
+        const int i = plot.sampled_index(0, x);
+        if (part.spans(0, i)) values[samples.position({x, y, 0})] = row[i - part.lo[0]];
+      }
+    }
+  }
+  ranks::sum(values);
+  return values;
+}
+
+// A PNG of the end, or a GIF. A GIF's colours must mean the same in every frame, so its samples
+// wait in a file beside it until the run is over.
+class PictureWriter : public OutputWriter {
+ public:
+  PictureWriter(const Case& problem, Model& model)
+      : path_(problem.output.image),
+        spool_path_(path_.string() + ".frames"),
+        is_animated_(io::extension_of(path_) == ".gif"),
+        is_steady_(!problem.time),
+        times_(problem.output_times()),
+        model_(model),
+        plot_{problem.grid, problem.units().empty() ? "u" : "u (" + problem.units() + ")"},
+        frame_bytes_(plot_.samples().count() * Count{sizeof(double)}) {}
+
+  std::vector<io::Path> paths() const override { return {path_}; }
+
+  void open(Count frames) override {
+    if (!is_animated_ || !ranks::is_first()) return;
+    spool_.emplace(spool_path_, frames == 0 ? io::File::Mode::create : io::File::Mode::update);
+    if (spool_->size() < frames * frame_bytes_) {
+      throw InputError(spool_path_.string() +
+                       " lacks frames that the checkpoint had; start again with --force");
+    }
+  }
+
+  void record(Count frame, const Summary& /*summary*/) override {
+    if (!is_animated_) return;
+    const std::vector<double> values = gather_samples(model_, plot_);
+    if (spool_) spool_->write_at(frame * frame_bytes_, std::as_bytes(std::span(values)));
+  }
+
+  void secure() override {
+    if (spool_) spool_->sync();
+  }
+
+  void finish() override {
+    if (spool_) write_animation(*spool_);
+    if (is_animated_) return;
+    const std::vector<double> values = gather_samples(model_, plot_);
+    if (!ranks::is_first()) return;
+    const auto [low, high] = std::ranges::minmax(values);
+    io::write_png(path_, plot_.draw(values, low, high, caption(times_.back())));
+  }
+
+ private:
+  std::string caption(double time) const {
+    return is_steady_ ? "steady" : "t = " + brief(time) + " s";
+  }
+
+  void write_animation(io::File& spool) {
+    std::vector<double> values(plot_.samples().count());
+    const auto load = [&](Count frame) {
+      spool.read_at(frame * frame_bytes_, std::as_writable_bytes(std::span(values)));
+    };
+    Extremes range;
+    for (Count frame = 0; frame < std::ssize(times_); ++frame) {
+      load(frame);
+      for (const double value : values) range.add(value);
+    }
+    io::write_gif(path_, std::ssize(times_), [&](Count frame) {
+      load(frame);
+      return plot_.draw(values, range.min, range.max, caption(times_[frame]));
+    });
+    remove(spool_path_);
+  }
+
+  io::Path path_, spool_path_;
+  bool is_animated_, is_steady_;
+  std::vector<double> times_;
+  Model& model_;
+  io::Plot plot_;
+  Count frame_bytes_;
+  std::optional<io::File> spool_;  // on the first rank
+};
+
+}  // namespace
+
+std::unique_ptr<OutputWriter> make_picture_writer(const Case& problem, Model& model) {
+  return std::make_unique<PictureWriter>(problem, model);
+}
+
+}  // namespace nijimi

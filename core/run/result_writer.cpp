@@ -1,0 +1,59 @@
+#include "base/error.hpp"
+#include "io/xdmf.hpp"
+#include "parallel/ranks.hpp"
+#include "run/output.hpp"
+
+namespace nijimi {
+namespace {
+
+class ResultWriter : public OutputWriter {
+ public:
+  ResultWriter(const Case& problem, Model& model)
+      : path_(problem.output.file), model_(model), layout_{problem.grid,
+                                                           std::ssize(problem.output_times()),
+                                                           "u",
+                                                           problem.units(),
+                                                           model.is_single(),
+                                                           problem.text} {}
+
+  std::vector<io::Path> paths() const override { return {path_, io::xdmf_beside(path_)}; }
+
+  void open(Count frames) override {
+    if (ranks::is_first() && frames == 0) {
+      io::create_result_file(path_, layout_);
+      io::write_xdmf(path_, layout_);
+    } else if (frames > 0 && std::ssize(io::frame_times(path_)) < frames) {
+      throw InputError(path_.string() +
+                       " lacks frames that the checkpoint had; start again with --force");
+    }
+    ranks::barrier();
+  }
+
+  void record(Count frame, const Summary& /*summary*/) override {
+    io::Hdf5File file(path_, io::Hdf5File::Mode::update_together);
+    visit_slabs(model_, [&](const Box& slab, std::span<const double> values) {
+      io::write_frame_part(file, layout_, frame, slab, values);
+    });
+    ranks::barrier();
+    if (ranks::is_first()) io::write_frame_time(file, frame, model_.clock().time);
+    file.close();
+  }
+
+  void secure() override {
+    io::File(path_, io::File::Mode::update).sync();
+    if (ranks::is_first()) io::write_xdmf(path_, layout_);
+  }
+
+ private:
+  io::Path path_;
+  Model& model_;
+  io::ResultLayout layout_;
+};
+
+}  // namespace
+
+std::unique_ptr<OutputWriter> make_result_writer(const Case& problem, Model& model) {
+  return std::make_unique<ResultWriter>(problem, model);
+}
+
+}  // namespace nijimi

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace nijimi {
+
+// While one lives, SIGINT and SIGTERM are noted and do not kill. A second SIGINT does.
+class SignalWatch {
+ public:
+  SignalWatch();
+  ~SignalWatch();
+  SignalWatch(const SignalWatch&) = delete;
+  SignalWatch& operator=(const SignalWatch&) = delete;
+
+  // The signal that this rank has had, or 0.
+  static int received();
+};
+
+// A run stopped early on a signal, and left a checkpoint.
+struct Interrupted : std::runtime_error {
+  Interrupted(const std::string& message, int signal)
+      : runtime_error(message), status(128 + signal) {}
+  int status;
+};
+
+}  // namespace nijimi

@@ -1,0 +1,195 @@
+#include "run/time_loop.hpp"
+
+#include <set>
+
+#include "base/error.hpp"
+#include "parallel/ranks.hpp"
+#include "parallel/runtime.hpp"
+#include "run/checkpoint.hpp"
+#include "run/output.hpp"
+#include "run/progress.hpp"
+#include "run/save.hpp"
+#include "run/signals.hpp"
+
+namespace nijimi {
+namespace {
+
+using Writers = std::vector<std::unique_ptr<OutputWriter>>;
+
+Writers make_writers(const Case& problem, Model& model) {
+  Writers writers;
+  if (!problem.output.file.empty()) writers.push_back(make_result_writer(problem, model));
+  if (!problem.output.probes.empty()) writers.push_back(make_history_writer(problem, model));
+  if (!problem.output.image.empty()) writers.push_back(make_picture_writer(problem, model));
+  return writers;
+}
+
+// What any rank has seen since the last look. The ranks must act on it together.
+struct News {
+  double spell_seconds = 0;
+  double seconds_since_check = 0;
+  double seconds_since_checkpoint = 0;
+  int signal = 0;
+
+  void join(const News& other) {
+    spell_seconds = std::max(spell_seconds, other.spell_seconds);
+    seconds_since_check = std::max(seconds_since_check, other.seconds_since_check);
+    seconds_since_checkpoint = std::max(seconds_since_checkpoint, other.seconds_since_checkpoint);
+    signal = std::max(signal, other.signal);
+  }
+};
+
+class TimeLoop {
+ public:
+  TimeLoop(const Case& problem, Model& model, const RunOptions& options)
+      : case_(problem),
+        model_(model),
+        options_(options),
+        writers_(make_writers(problem, model)),
+        output_times_(problem.output_times()),
+        spell_(model.steps_per_pass()) {
+    if (!options.checkpoint.empty()) checkpoint_.emplace(options.checkpoint, problem, model);
+  }
+
+  RunResult run() {
+    model_.start();
+    if (options_.resume && checkpoint_)
+      frames_ = static_cast<Count>(checkpoint_->read().at("frames"));
+    fence();
+    const Stopwatch stopwatch;
+    if (case_.time) {
+      step_to_end(case_.time->end);
+    } else {
+      model_.advance(0, 1);
+      open_writers();
+      record_if_due();
+    }
+    RunResult result{summary_ ? *summary_ : model_.summary(), model_.readings(), 0};
+    result.seconds = stopwatch.seconds();
+
+    if (!options_.save.empty()) save_field(model_, options_.save, options_.save_ring);
+    for (const auto& writer : writers_) writer->finish();
+    ranks::barrier();
+    if (checkpoint_ && ranks::is_first()) remove(checkpoint_->path());
+    return result;
+  }
+
+ private:
+  void open_writers() {
+    // An older run's checkpoint would describe files that are about to go.
+    if (checkpoint_ && !options_.resume && ranks::is_first()) remove(checkpoint_->path());
+    for (const auto& writer : writers_) writer->open(frames_);
+  }
+
+  void record_if_due() {
+    if (frames_ == std::ssize(output_times_) || model_.clock().time < output_times_[frames_])
+      return;
+    if (!writers_.empty()) {
+      summary_ = model_.summary();
+      for (const auto& writer : writers_) writer->record(frames_, *summary_);
+    }
+    ++frames_;
+  }
+
+  void step_to_end(double end) {
+    std::optional<SignalWatch> watch;
+    if (checkpoint_) watch.emplace();
+    open_writers();
+    record_if_due();
+    Progress progress(model_.clock().time, end);
+    for (const double stop : case_.stop_times()) {
+      while (model_.clock().time < stop) {
+        const Stopwatch stopwatch;
+        const Count steps_before = model_.clock().steps;
+        model_.advance(stop, spell_);
+        summary_.reset();
+        fence();
+        const News news =
+            ranks::join(News{stopwatch.seconds(), since_check_.seconds(),
+                             since_checkpoint_.seconds(), watch ? SignalWatch::received() : 0});
+        record_if_due();
+        progress.show(model_.clock().time);
+        if (model_.clock().steps - steps_before == spell_) pace(news.spell_seconds);
+        if (model_.clock().time < end) attend_to(news);
+      }
+    }
+  }
+
+  // Spells of steps are short enough to answer a signal promptly, and long enough to cost nothing.
+  void pace(double seconds) {
+    if (seconds < 0.1) spell_ *= 2;
+    if (seconds > 0.5 && spell_ > model_.steps_per_pass()) spell_ /= 2;
+  }
+
+  void attend_to(const News& news) {
+    const bool is_checkpoint_due =
+        checkpoint_ &&
+        (news.signal != 0 || news.seconds_since_checkpoint >= 60 * case_.output.checkpoint_minutes);
+    if (is_checkpoint_due || news.seconds_since_check > std::max(2.0, 30 * news.spell_seconds)) {
+      model_.summary();  // stops a run whose values are no longer finite
+      since_check_ = {};
+    }
+    if (!is_checkpoint_due || !checkpoint_) return;
+    for (const auto& writer : writers_) writer->secure();
+    checkpoint_->write({{"frames", static_cast<double>(frames_)}});
+    since_checkpoint_ = {};
+    if (news.signal != 0) {
+      throw Interrupted("stopped at t = " + brief(model_.clock().time) +
+                            " s; --resume goes on from " + checkpoint_->path().string(),
+                        news.signal);
+    }
+  }
+
+  const Case& case_;
+  Model& model_;
+  const RunOptions& options_;
+  Writers writers_;
+  std::optional<Checkpoint> checkpoint_;
+  std::vector<double> output_times_;
+  Count frames_ = 0;
+  Count spell_;
+  std::optional<Summary> summary_;  // of the present state, if already taken
+  Stopwatch since_check_, since_checkpoint_;
+};
+
+void check_paths(const Case& problem, const std::vector<io::Path>& outputs,
+                 const RunOptions& options) {
+  std::set<io::Path> taken;
+  for (const io::Path& input : problem.input_files) taken.insert(weakly_canonical(absolute(input)));
+  if (!problem.file.empty()) taken.insert(weakly_canonical(absolute(problem.file)));
+  for (const io::Path& path : outputs) {
+    if (!taken.insert(weakly_canonical(absolute(path))).second) {
+      throw InputError("cannot write " + path.string() +
+                       ": the run already reads or writes that file");
+    }
+    io::require_writable(path);
+    if (options.force || options.resume || !exists(path)) continue;
+    throw InputError(
+        path.string() +
+        (path == options.checkpoint
+             ? " is an unfinished run; --resume goes on with it, and --force starts again"
+             : " already exists; --force replaces it"));
+  }
+  if (options.resume && !exists(options.checkpoint)) {
+    throw InputError("there is no checkpoint to resume" +
+                     (options.checkpoint.empty() ? "" : " at " + options.checkpoint.string()));
+  }
+}
+
+}  // namespace
+
+void check_outputs(const Case& problem, Model& model, const RunOptions& options) {
+  std::vector<io::Path> outputs{options.checkpoint};
+  for (const auto& writer : make_writers(problem, model))
+    std::ranges::copy(writer->paths(), std::back_inserter(outputs));
+  outputs.push_back(options.save);
+  std::erase(outputs, io::Path());
+  ranks::on_first([&] { check_paths(problem, outputs, options); });
+}
+
+RunResult run_to_end(const Case& problem, Model& model, const RunOptions& options) {
+  check_outputs(problem, model, options);
+  return TimeLoop(problem, model, options).run();
+}
+
+}  // namespace nijimi
