@@ -1,0 +1,48 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+add_library(nijimi_kokkos_tests OBJECT parallel/tools_test.cpp)
+target_link_libraries(nijimi_kokkos_tests PRIVATE nijimi_base nijimi_kokkos GTest::gtest)
+target_include_directories(nijimi_kokkos_tests PRIVATE .)
+
+add_executable(nijimi_tests
+  main.cpp solved.cpp
+  case/reader_test.cpp
+  diffusion/builtin_test.cpp diffusion/explicit_test.cpp diffusion/implicit_test.cpp
+  diffusion/same_bits_test.cpp diffusion/steady_test.cpp
+  grid/partition_test.cpp
+  io/csv_test.cpp
+  verification/benchmarks_test.cpp verification/convergence_test.cpp
+  $<TARGET_OBJECTS:nijimi_kokkos_tests>)
+target_include_directories(nijimi_tests PRIVATE .)
+target_link_libraries(nijimi_tests PRIVATE nijimi_run GTest::gtest rapidcheck fmt::fmt)
+# Tests spend their time in the library, and compile much faster like this.
+target_compile_options(nijimi_tests PRIVATE -O0)
+set_target_properties(nijimi_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
+# The tests read examples/ from where they start.
+gtest_discover_tests(nijimi_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+
+set(NIJIMI_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with pytest, xarray, netCDF4, h5py and Pillow")
+function(add_command_line_test name)
+  add_test(NAME cli.${name}
+    COMMAND ${NIJIMI_PYTHON} -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/cli/test_${name}.py)
+  set_tests_properties(cli.${name} PROPERTIES LABELS cli ENVIRONMENT
+    "NIJIMI=$<TARGET_FILE:nijimi>;NIJIMI_MPIEXEC=${MPIEXEC_EXECUTABLE};NIJIMI_GDAL=${NIJIMI_GDAL}")
+endfunction()
+foreach(name builtin checkpoints commands effective examples files)
+  add_command_line_test(${name})
+endforeach()
+
+if(NIJIMI_MPI)
+  add_command_line_test(ranks)
+  foreach(count 2 3 4 6)
+    add_test(NAME ranks.${count} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+      COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${count} $<TARGET_FILE:nijimi_tests>
+        --gtest_brief=1 --gtest_filter=SameBits.*:Steady.*:Builtin.*-*Large*:*OneRank*)
+    set_tests_properties(ranks.${count} PROPERTIES ENVIRONMENT
+      "OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1;OMPI_MCA_rmaps_base_oversubscribe=1")
+  endforeach()
+endif()

@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+from conftest import nijimi, refusal
+
+
+def effective(labels, conductivity, *options):
+    np.save("labels.npy", labels)
+    return nijimi("effective", "labels.npy", "--conductivity", conductivity, *options)
+
+
+def test_layers_give_the_series_and_parallel_means():
+    labels = np.zeros((8, 5, 7), np.uint8)
+    labels[::4] = 255
+    report = effective(labels, "0=2,255=1e6,7=3")
+    assert report.number("FRACTION.255") == 0.25
+    assert report.number("EFFECTIVE.z") == pytest.approx(1 / (0.75 / 2 + 0.25 / 1e6), rel=1e-8)
+    assert report.number("EFFECTIVE.x") == pytest.approx(0.75 * 2 + 0.25 * 1e6, rel=1e-8)
+    assert "TORTUOSITY.x" not in report
+
+
+def test_an_open_image_has_tortuosity_1():
+    report = effective(np.ones((9, 11), bool), "1=12", "--axis", "y")
+    assert report.number("TORTUOSITY.y") == pytest.approx(1, rel=1e-9)
+    assert "EFFECTIVE.x" not in report
+
+
+def test_a_plane_of_insulator_blocks():
+    labels = np.ones((6, 7, 8), np.int16)
+    labels[:, :, 3] = 0
+    report = effective(labels, "0=0,1=5")
+    assert (report["EFFECTIVE.x"], report["BLOCKED.x"], report["BLOCKED.y"]) == ("0", "yes", "no")
+    assert report.number("TORTUOSITY.y") == pytest.approx(1, rel=1e-9)
+
+
+def test_a_random_network_matches_a_direct_solve():
+    """Near the percolation threshold, with many islands and dead ends."""
+    labels = np.random.default_rng(3).random((24, 30)) < 0.68
+    index = np.arange(labels.size).reshape(labels.shape)
+    matrix = np.zeros((labels.size, labels.size))
+    for a, b in [(index[:, :-1], index[:, 1:]), (index[:-1], index[1:])]:
+        for m, n in zip(a.flat, b.flat):
+            if labels.flat[m] and labels.flat[n]:
+                matrix[np.ix_([m, n], [m, n])] += [[1, -1], [-1, 1]]
+    inlet, outlet = index[:, 0][labels[:, 0]], index[:, -1][labels[:, -1]]
+    matrix[inlet, inlet] += 2
+    matrix[outlet, outlet] += 2
+    u = np.linalg.lstsq(matrix, 2.0 * np.isin(index.ravel(), inlet), rcond=1e-12)[0]
+    expected = 2 * u[outlet].sum() * 30 / 24
+    assert expected > 0.01
+    assert effective(labels, "0=0,1=1", "--axis", "x").number("EFFECTIVE.x") == pytest.approx(expected, rel=1e-7)
+
+
+@pytest.mark.parametrize(
+    "options, words",
+    [("0=1", "has label 3"), ("0=1,3=-2", "LABEL=VALUE"), ("0=1,0=2", "twice"), ("0=1,3=1 --axis z", "the image is 2-D")],
+)
+def test_bad_input(options, words):
+    np.save("labels.npy", [[0, 3], [3, 0]])
+    assert words in refusal("effective", "labels.npy", "--conductivity", *options.split())

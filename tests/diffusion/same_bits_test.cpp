@@ -1,0 +1,99 @@
+// Tuned equals reference, bit for bit, on seeded random cases. Every run's balance is checked too.
+
+#include <rapidcheck.h>
+
+#include "bench/problems.hpp"
+#include "solved.hpp"
+
+namespace nijimi {
+namespace {
+
+int between(int least, int most) {
+  return *rc::gen::resize(100, rc::gen::inRange(least, most + 1));
+}
+bool one_in(int count) { return between(1, count) == 1; }
+
+// Lengths cluster where tiles and strips end.
+int length(int longest) {
+  const int near = std::array{6, 32, 64, 240, 256, 464, 480, 512, 992}[between(0, 8)];
+  return std::max(one_in(2) && near < longest ? near + between(-5, 20) : between(1, longest), 6);
+}
+
+Case random_uniform_case(int dimensions) {
+  Case problem = bench::rough_box(dimensions, 1, between(1, dimensions == 3 ? 14 : 55));
+  Grid& grid = problem.grid;
+  const bool is_oblong = one_in(3);
+  for (int axis = 0; axis < dimensions; ++axis) {
+    const int longest = std::array{3000, axis == 0 ? 1100 : 120,
+                                   axis == 0   ? 270
+                                   : axis == 1 ? 70
+                                               : 24}[dimensions - 1];
+    grid.cells[axis] = length(longest);
+    grid.size[axis] = grid.cells[axis] * (is_oblong ? 1 + 0.3 * axis : 1);
+    grid.periodic[axis] = one_in(4);
+  }
+  for (int side = 0; side < 2 * dimensions; ++side) {
+    if (grid.periodic[axis_of(side)]) continue;
+    Exterior& exterior = problem.sides[side];
+    const int kind = between(0, 3);
+    exterior.is_held = kind == 0;
+    exterior.outside = Value(between(-3, 3));
+    exterior.flux = Value(kind == 1 ? 0.05 * between(-3, 3) : 0);
+    exterior.convection = kind == 2 ? 0.07 * between(1, 9) : 0;
+  }
+  return problem;
+}
+
+void require_same_bits(const Case& problem) {
+  const bool is_single = one_in(3);
+  RC_LOG() << problem.grid.describe_cells() << (is_single ? " single" : " double");
+  const Solved tuned(problem, {true, is_single});
+  const Solved reference(problem, {false, is_single});
+  RC_ASSERT(static_cast<bool>(tuned.field == reference.field));
+}
+
+TEST(SameBits, OneMaterial) {
+  for (int dimensions = 1; dimensions <= 3; ++dimensions) {
+    EXPECT_TRUE(rc::check([&] { require_same_bits(random_uniform_case(dimensions)); }));
+  }
+}
+
+TEST(SameBits, ManyMaterials) {
+  EXPECT_TRUE(rc::check([] {
+    Case problem = random_uniform_case(between(1, 3));
+    problem.time = Time{0.5 * between(1, 5), 0.5, "", Scheme::explicit_steps};
+    for (int n = between(1, 4); n > 0; --n) {
+      // Each ends earlier along x than the last, so none is hidden.
+      Material& material = problem.materials.emplace_back();
+      material.region.bounds = problem.grid.box();
+      material.region.bounds.hi[0] = n * problem.grid.cells[0] / 5;
+      material.region.test = [width = between(1, 30)](const Cell& cell) {
+        return (cell[1] + cell[2]) / width % 2 == 0;
+      };
+      material.conductivity = {0.02 * between(0, 5), 0.02 * between(0, 5), 0.02 * between(0, 5)};
+      material.capacity = between(2, 4);
+      material.source = formula_value(one_in(4) ? "0.01 * sin(x + t)" : "0.02", problem.grid);
+      if (one_in(4)) {
+        material.exterior = Exterior::held(Value(3));
+        material.source = Value(0);
+      }
+    }
+    require_same_bits(problem);
+  }));
+}
+
+TEST(SameBits, OnOneRankThinnerThanAPass) {
+  for (const Cell cells : {Cell{1, 1, 1}, {2, 50, 1}, {50, 1, 1}, {3, 3, 3}, {40, 2, 1}}) {
+    for (const bool is_periodic : {false, true}) {
+      Case problem = bench::rough_box(cells[2] > 1 ? 3 : 2, 1, 37);
+      problem.grid.cells = cells;
+      problem.grid.size = {1.0 * cells[0], 1.0 * cells[1], 1.0 * cells[2]};
+      problem.grid.periodic = {is_periodic, is_periodic, false};
+      if (!is_periodic) bench::add_sides(problem);
+      EXPECT_EQ(Solved(problem).field, Solved(problem, {false}).field);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace nijimi

@@ -1,0 +1,73 @@
+// Watches runs through Kokkos Tools, as a profiler would.
+
+#include <set>
+
+#include "diffusion/model.hpp"
+#include "parallel/kokkos.hpp"
+#include "solved.hpp"
+
+namespace nijimi {
+namespace {
+
+namespace tools = Kokkos::Tools::Experimental;
+using Space = Kokkos_Profiling_SpaceHandle;
+
+std::uint64_t largest_copy = 0;
+std::set<std::string> labels;
+
+const char* const plate = R"(
+  grid = { cells = [400, 300], size = [4, 3] }
+  material = [{ conductivity = 1 }]
+  initial.value = "x"
+  boundary = { x_min = { value = 1 }, y = "periodic" }
+  time = { end = 0.002, scheme = "explicit" })";
+const char* const with_inclusion =
+    "material=[{conductivity=1},{conductivity=0.1,source=\"t\",ball={centre=[2,1],radius=0.5}}]";
+
+TEST(Tools, NoFieldIsCopiedWhileStepping) {
+  for (const auto& overrides :
+       {std::vector<std::string>{}, std::vector<std::string>{with_inclusion}}) {
+    for (const bool is_tuned : {true, false}) {
+      const Case problem = parse_case(plate, "plate.toml", overrides);
+      const auto model = diffusion::make_model(problem, {is_tuned});
+      model->start();
+      tools::set_begin_deep_copy_callback(
+          [](Space, const char*, const void*, Space, const char*, const void*,
+             std::uint64_t bytes) { largest_copy = std::max(largest_copy, bytes); });
+      largest_copy = 0;
+      model->advance(0.002, 1000);
+      model->summary();
+      EXPECT_GT(model->clock().steps, 50);
+      EXPECT_LT(largest_copy, 400 * 300 / 8);
+
+      // The watch does see a field when one is read.
+      visit_slabs(*model, [](const Box&, std::span<const double>) {});
+      EXPECT_EQ(largest_copy, 400 * 300 * sizeof(double));
+      tools::set_begin_deep_copy_callback(nullptr);
+    }
+  }
+}
+
+TEST(Tools, KernelsAndArraysAreLabelled) {
+  const auto note_kernel = [](const char* label, std::uint32_t, std::uint64_t*) {
+    labels.insert(label);
+  };
+  tools::set_begin_parallel_for_callback(note_kernel);
+  tools::set_begin_parallel_reduce_callback(note_kernel);
+  tools::set_allocate_data_callback(
+      [](Space, const char* label, const void*, std::uint64_t) { labels.insert(label); });
+  const Solved uniform(plate);
+  const Solved mixed(plate, {with_inclusion});
+  const Solved implicit(plate, {with_inclusion, "time.scheme=implicit", "time.step=0.002"});
+  tools::set_begin_parallel_for_callback(nullptr);
+  tools::set_begin_parallel_reduce_callback(nullptr);
+  tools::set_allocate_data_callback(nullptr);
+
+  EXPECT_GT(labels.size(), 30U);
+  for (const std::string& label : labels) {
+    EXPECT_TRUE(label.starts_with("nijimi::") || label.starts_with("Kokkos")) << label;
+  }
+}
+
+}  // namespace
+}  // namespace nijimi
