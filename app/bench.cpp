@@ -14,7 +14,7 @@ Benchmarks benchmarks() {
   return {{"diffusion", bench::diffusion}, {"sides", bench::sides},     {"cube", bench::cube},
           {"materials", bench::materials}, {"scaling", bench::scaling}, {"steady", bench::steady},
           {"square", bench::square},       {"balls", bench::balls},     {"laplace", bench::laplace},
-          {"himeno", bench::himeno}};
+          {"himeno", bench::himeno},       {"flood", bench::flood}};
 }
 
 struct BenchArguments {

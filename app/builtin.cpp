@@ -48,7 +48,7 @@ bool passes_check(const Summary& summary, bool is_single, Count steps) {
 Outcome run_builtin(BuiltinArguments arguments) {
   Builtin& builtin = arguments.builtin;
   read_numbers(arguments.numbers, builtin);
-  const Case problem = builtin.to_case();
+  const DiffusionCase problem = builtin.to_case();
   arguments.options.save_ring = 1;
   arguments.options.force = true;
 
@@ -57,7 +57,7 @@ Outcome run_builtin(BuiltinArguments arguments) {
   const RunResult result = run_to_end(problem, *model, arguments.options);
   double centre = 0;
   if (model->partition().block().contains(builtin.source_cell())) {
-    model->read(Box::around(builtin.source_cell()), std::span(&centre, 1));
+    model->read(0, Box::around(builtin.source_cell()), std::span(&centre, 1));
   }
 
   Outcome outcome{describe_method(arguments.method.is_tuned, model->is_single()),

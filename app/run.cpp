@@ -3,9 +3,9 @@
 
 #include "case/reader.hpp"
 #include "commands.hpp"
-#include "diffusion/model.hpp"
 #include "parallel/ranks.hpp"
 #include "parallel/runtime.hpp"
+#include "run/models.hpp"
 #include "run/time_loop.hpp"
 
 namespace nijimi::app {
@@ -32,10 +32,11 @@ io::Path checkpoint_path(const Case& problem, const std::vector<std::string>& ov
 }
 
 Outcome run_case(RunArguments arguments) {
-  const Case problem = read_case(arguments.file, arguments.overrides);
+  AnyCase any = read_case(arguments.file, arguments.overrides);
+  const Case& problem = common_part(any);
   arguments.options.checkpoint = checkpoint_path(problem, arguments.overrides);
   const Runtime runtime;
-  const auto model = diffusion::make_model(problem, arguments.method);
+  const auto model = make_model(any, arguments.method);
   for (const std::string& note : model->notes()) tell(note);
 
   Outcome outcome{describe_method(arguments.method.is_tuned, model->is_single())};

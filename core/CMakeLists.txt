@@ -23,19 +23,21 @@ add_library(nijimi_io STATIC
   io/result_file.cpp io/xdmf.cpp)
 target_link_libraries(nijimi_io PUBLIC nijimi_base PRIVATE nijimi_hdf5 fmt::fmt PNG::PNG PkgConfig::cgif)
 if(NIJIMI_GDAL)
-  target_sources(nijimi_io PRIVATE io/tiff_gdal.cpp)
+  target_sources(nijimi_io PRIVATE io/gdal.cpp)
   target_link_libraries(nijimi_io PRIVATE GDAL::GDAL)
 else()
-  target_sources(nijimi_io PRIVATE io/tiff_absent.cpp)
+  target_sources(nijimi_io PRIVATE io/gdal_absent.cpp)
 endif()
 
 add_library(nijimi_case STATIC
-  case/builtin.cpp case/case.cpp case/entry.cpp case/overrides.cpp case/physics_reader.cpp
+  case/builtin.cpp case/case.cpp case/entry.cpp case/overrides.cpp case/diffusion_case.cpp
+  case/diffusion_reader.cpp case/flood_reader.cpp case/river_reader.cpp
   case/reader.cpp case/value.cpp case/value_reader.cpp)
 target_link_libraries(nijimi_case PUBLIC nijimi_io
   PRIVATE fmt::fmt muparser::muparser tomlplusplus::tomlplusplus)
 
-add_library(nijimi_host STATIC diffusion/painting.cpp diffusion/plan.cpp diffusion/probe.cpp)
+add_library(nijimi_host STATIC
+  diffusion/painting.cpp diffusion/plan.cpp diffusion/probe.cpp flood/profile.cpp flood/river_map.cpp)
 target_link_libraries(nijimi_host PUBLIC nijimi_case nijimi_ranks)
 
 add_library(nijimi_kernels STATIC
@@ -45,14 +47,16 @@ add_library(nijimi_kernels STATIC
   diffusion/surface.cpp diffusion/uniform/stepper.cpp diffusion/mixed/stepper.cpp
   diffusion/implicit/equation.cpp diffusion/implicit/implicit_scheme.cpp
   diffusion/implicit/newton.cpp diffusion/implicit/steady_scheme.cpp
+  flood/flood.cpp flood/inflows.cpp flood/model.cpp flood/rivers.cpp flood/sides.cpp
+  flood/surface_step.cpp
   bench/himeno.cpp bench/yardsticks.cpp)
 target_link_libraries(nijimi_kernels PUBLIC nijimi_host PRIVATE nijimi_kokkos)
 
 add_library(nijimi_run STATIC
   run/checkpoint.cpp run/compare.cpp run/effective.cpp run/history_writer.cpp
-  run/picture_writer.cpp run/progress.cpp run/result_writer.cpp run/save.cpp run/signals.cpp
+  run/map_writer.cpp run/picture_writer.cpp run/progress.cpp run/result_writer.cpp run/save.cpp run/signals.cpp
   run/time_loop.cpp
-  bench/explicit_benchmarks.cpp bench/problems.cpp bench/steady_benchmarks.cpp)
+  bench/explicit_benchmarks.cpp bench/flood_benchmark.cpp bench/problems.cpp bench/steady_benchmarks.cpp)
 target_link_libraries(nijimi_run PUBLIC nijimi_kernels PRIVATE fmt::fmt ZLIB::ZLIB)
 
 # Reading Kokkos's headers takes longer than most files do, so files are compiled in groups.

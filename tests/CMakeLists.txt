@@ -11,6 +11,7 @@ add_executable(nijimi_tests
   case/reader_test.cpp
   diffusion/builtin_test.cpp diffusion/explicit_test.cpp diffusion/implicit_test.cpp
   diffusion/same_bits_test.cpp diffusion/steady_test.cpp
+  flood/river_test.cpp flood/surface_test.cpp
   grid/partition_test.cpp
   io/csv_test.cpp
   verification/benchmarks_test.cpp verification/convergence_test.cpp
@@ -32,7 +33,7 @@ function(add_command_line_test name)
   set_tests_properties(cli.${name} PROPERTIES LABELS cli ENVIRONMENT
     "NIJIMI=$<TARGET_FILE:nijimi>;NIJIMI_MPIEXEC=${MPIEXEC_EXECUTABLE};NIJIMI_GDAL=${NIJIMI_GDAL}")
 endfunction()
-foreach(name builtin checkpoints commands effective examples files)
+foreach(name builtin checkpoints commands effective examples files floods)
   add_command_line_test(${name})
 endforeach()
 

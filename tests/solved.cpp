@@ -4,15 +4,16 @@
 
 #include <fstream>
 
-#include "diffusion/model.hpp"
 #include "parallel/ranks.hpp"
+#include "run/models.hpp"
 #include "run/time_loop.hpp"
 
 namespace nijimi {
 
-Solved::Solved(Case problem, const Method& method) : grid(problem.grid) {
-  problem.output.file = problem.output.image = problem.output.probes = "";
-  const auto model = diffusion::make_model(problem, method);
+Solved::Solved(AnyCase any, const Method& method) : grid(common_part(any).grid) {
+  Case& problem = common_part(any);
+  problem.output = {{}, {}, {}, {}, problem.output.every};
+  const auto model = make_model(any, method);
   const RunResult result = run_to_end(problem, *model);
   scheme = model->plan().front().second;
   clock = model->clock();
@@ -20,13 +21,17 @@ Solved::Solved(Case problem, const Method& method) : grid(problem.grid) {
   EXPECT_LE(summary.balance, summary.balance_limit);
   for (const Reading& reading : result.readings) readings[reading.name] = reading.value;
 
-  field.resize(grid.box().count());
-  visit_slabs(*model, [&](const Box& slab, std::span<const double> values) {
-    visit_cells(slab, [&](const Cell& cell) {
-      field[grid.box().position(cell)] = values[slab.position(cell)];
+  for (int n = 0; n < std::ssize(model->fields()); ++n) {
+    std::vector<double>& whole = fields[model->fields()[n].name];
+    whole.resize(grid.box().count());
+    visit_slabs(*model, n, [&](const Box& slab, std::span<const double> values) {
+      visit_cells(slab, [&](const Cell& cell) {
+        whole[grid.box().position(cell)] = values[slab.position(cell)];
+      });
     });
-  });
-  ranks::sum(field);
+    ranks::sum(whole);
+  }
+  field = fields[model->fields()[0].name];
 }
 
 Solved::Solved(const std::string& text, const std::vector<std::string>& overrides,

@@ -14,7 +14,7 @@ namespace nijimi {
 
 // A case run to its end without writing a file. Every run's balance is checked.
 struct Solved {
-  explicit Solved(Case problem, const Method& method = {});
+  explicit Solved(AnyCase any, const Method& method = {});
   explicit Solved(const std::string& text, const std::vector<std::string>& overrides = {},
                   const Method& method = {});
   static Solved example(const std::string& name, const std::vector<std::string>& overrides = {});
@@ -31,7 +31,8 @@ struct Solved {
   Clock clock;
   Summary summary;
   std::map<std::string, double> readings;
-  std::vector<double> field;  // the whole of it, on every rank
+  std::map<std::string, std::vector<double>> fields;  // the whole of each, on every rank
+  std::vector<double> field;                          // the main one
 };
 
 // The message of the exception that an action throws, or "accepted".

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <string>
 #include <string_view>
 
@@ -56,6 +57,47 @@ struct Grid {
     Point point = centre(cell);
     point[axis_of(side)] = coordinate(axis_of(side), cell[axis_of(side)] + side % 2);
     return point;
+  }
+
+  // A point's place, measured in cells and kept within the grid. On a face it is exactly whole.
+  Point in_cells(const Point& point) const {
+    Point place{0.5, 0.5, 0.5};
+    for (int axis = 0; axis < dimensions; ++axis) {
+      const double index =
+          std::clamp<double>((point[axis] - origin[axis]) / spacing(axis), 0, cells[axis]);
+      place[axis] = std::abs(index - std::round(index)) < 1e-7 ? std::round(index) : index;
+    }
+    return place;
+  }
+
+  // One cell, or more if the point is on a face, an edge or a corner.
+  Box cells_touching(const Point& point) const {
+    Box touching;
+    const Point place = in_cells(point);
+    for (int axis = 0; axis < 3; ++axis) {
+      touching = touching.with_range(axis, static_cast<int>(std::ceil(place[axis])) - 1,
+                                     static_cast<int>(place[axis]) + 1);
+    }
+    return touching.clipped(box());
+  }
+
+  bool holds(const Point& point) const {
+    for (int axis = 0; axis < dimensions; ++axis) {
+      if (std::abs((point[axis] - origin[axis]) / size[axis] - 0.5) > 0.5 + 1e-9) return false;
+    }
+    return true;
+  }
+
+  // The cells whose centres lie between two corners. One on the edge is in, despite round-off.
+  Box cells_between(const Point& min, const Point& max) const {
+    const Point from = in_cells(min);
+    const Point to = in_cells(max);
+    Box between;
+    for (int axis = 0; axis < 3; ++axis) {
+      between = between.with_range(axis, static_cast<int>(std::ceil(from[axis] - 0.5 - 1e-9)),
+                                   static_cast<int>(std::floor(to[axis] + 0.5 + 1e-9)));
+    }
+    return between;
   }
 
   // `width` along the grid's own dimensions, and 0 along the missing ones.

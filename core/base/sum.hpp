@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <limits>
 
 // Totals that start empty and can be joined, across threads and across ranks.
@@ -16,6 +17,14 @@ struct Extremes {
     min = std::min(min, other.min);
     max = std::max(max, other.max);
   }
+};
+
+// The first of some cells, by position in the grid.
+struct FirstCell {
+  std::int64_t position = std::numeric_limits<std::int64_t>::max();
+
+  constexpr void join(const FirstCell& other) { position = std::min(position, other.position); }
+  constexpr bool is_found() const { return position != FirstCell{}.position; }
 };
 
 struct Moments {

@@ -42,6 +42,7 @@ Results sides(const Options& options);
 Results cube(const Options& options);
 Results materials(const Options& options);
 Results scaling(const Options& options);
+Results flood(const Options& options);
 
 // Steady states.
 Results steady(const Options& options);

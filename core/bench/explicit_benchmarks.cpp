@@ -31,7 +31,8 @@ class Stepping {
   };
 
   // With `reads`, each repeat also takes what an output time does: the balance and the probes.
-  Run run(const std::string& name, const Case& problem, bool is_tuned = true, bool reads = false) {
+  Run run(const std::string& name, const DiffusionCase& problem, bool is_tuned = true,
+          bool reads = false) {
     Run run{0, nullptr};
     const double bytes = peak_bytes([&] {
       run.model = diffusion::make_model(problem, {is_tuned, options_.is_single});
@@ -51,25 +52,25 @@ class Stepping {
   }
 
   double sine_modes(const std::string& name, const SineModes& modes, bool is_tuned) {
-    const Case problem = modes.to_case();
+    const DiffusionCase problem = modes.to_case();
     const Run done = run(name, problem, is_tuned);
     const Cell cell =
         done.model->partition().block().cell_at(done.model->partition().block().count() * 3 / 7);
     double value = 0;
-    done.model->read(Box::around(cell), std::span(&value, 1));
+    done.model->read(0, Box::around(cell), std::span(&value, 1));
     const double error = ranks::max(std::abs(value - modes.exact(cell, total_steps())));
     results.check(
         name, error <= static_cast<double>(total_steps()) * (options_.is_single ? 3e-7 : 1e-15));
     if (name == "TUNED") {
       results.add("TRANSFER.SECONDS", seconds_for([&] {
-                    visit_slabs(*done.model, [](const Box&, std::span<const double>) {});
+                    visit_slabs(*done.model, 0, [](const Box&, std::span<const double>) {});
                   }));
     }
     return done.rate;
   }
 
   // Tuned and reference, which must end at the same field. Returns the tuned rate.
-  double both_methods(const std::string& name, const Case& problem) {
+  double both_methods(const std::string& name, const DiffusionCase& problem) {
     const auto outcome = [&](const std::string& its_name, bool is_tuned) {
       const Run done = run(its_name, problem, is_tuned);
       const Summary summary = done.model->summary();
@@ -110,7 +111,7 @@ class Stepping {
 }  // namespace
 
 Results diffusion(const Options& options) {
-  Stepping stepping(options, runs_on_gpu() ? 128 : 32);
+  Stepping stepping(options, runs_on_gpu() ? 160 : 32);
   Results& results = stepping.results;
   const int size = plane_size(options);
   const Builtin builtin{size, options.size_y.value_or(size), stepping.total_steps()};
@@ -134,16 +135,16 @@ Results diffusion(const Options& options) {
 }
 
 Results sides(const Options& options) {
-  Stepping stepping(options, runs_on_gpu() ? 256 : 128);
+  Stepping stepping(options, runs_on_gpu() ? 400 : 128);
   const int size = plane_size(options);
   stepping.results.add("SIZE", size);
   const double builtin =
       stepping.sine_modes("BUILT_IN", {{size + 2, size + 2, stepping.total_steps()}}, true);
-  const auto compare = [&](const std::string& name, const Case& problem) {
+  const auto compare = [&](const std::string& name, const DiffusionCase& problem) {
     stepping.results.add(name + ".OVER_BUILT_IN",
                          stepping.run(name, problem, true, true).rate / builtin);
   };
-  Case problem = rough_box(2, size, stepping.total_steps());
+  DiffusionCase problem = rough_box(2, size, stepping.total_steps());
   problem.probes = {{"corner", {0, 0, 0}}, {"middle", {size / 2.0, size / 2.0, 0}}};
   add_sides(problem);
   compare("SIDES", problem);
@@ -160,7 +161,7 @@ Results cube(const Options& options) {
   Stepping stepping(options, runs_on_gpu() ? 48 : 8);
   const int size = cube_size(options);
   stepping.results.add("SIZE", size);
-  Case problem = rough_box(3, size, stepping.total_steps());
+  DiffusionCase problem = rough_box(3, size, stepping.total_steps());
   add_sides(problem);
   stepping.against_plain_loop(3, size, stepping.both_methods("TUNED", problem));
   return stepping.results;
@@ -173,11 +174,11 @@ Results materials(const Options& options) {
     const std::string name = "MATERIALS_" + std::to_string(dimensions) + "D";
     const int size = options.size.value_or(dimensions == 2 ? 8192 : 384);
     stepping.results.add(name + ".SIZE", size);
-    Case problem = rough_box(dimensions, size, stepping.total_steps());
+    DiffusionCase problem = rough_box(dimensions, size, stepping.total_steps());
     add_sides(problem);
     // Fewer materials in a small grid, so that each has some cells.
     const int width = std::max(size / (dimensions == 2 ? 100 : 15), 1);
-    add_materials(problem, std::min(size, Case::most_materials), width);
+    add_materials(problem, std::min(size, DiffusionCase::most_materials), width);
     const double rate = stepping.both_methods(name, problem);
     stepping.results.add(name + ".OVER_COPY", rate * (2 * stepping.bytes_per_value() + 1) / copy);
   }

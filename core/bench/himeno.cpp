@@ -10,48 +10,53 @@ namespace {
 
 enum Coefficient { a0, a1, a2, a3, b0, b1, b2, c0, c1, c2, wrk1, bnd, coefficient_count };
 
+// A thread takes four points of a row, so that it loads 16 bytes of each array at once.
+struct alignas(16) Quad {
+  float values[4];
+};
+
 struct Sweep {
   Count di, dj;
   Count spacing;  // from one coefficient array to the next
   Array<float> coefficients, p, next;
+  Array<float> squares;  // of r, summed by quad
 
-  // Returns r².
-  KOKKOS_FORCEINLINE_FUNCTION float operator()(Count n) const {
-    const float* at = &p(n);
-    const auto c = [&](Coefficient which) { return coefficients(which * spacing + n); };
-    const auto cross = [&](Count m, Count l) {
-      return at[m + l] - at[m - l] - at[l - m] + at[-m - l];
-    };
-    const float s = c(a0) * at[di] + c(a1) * at[dj] + c(a2) * at[1] + c(b0) * cross(di, dj) +
-                    c(b1) * cross(dj, 1) + c(b2) * cross(di, 1) + c(c0) * at[-di] +
-                    c(c1) * at[-dj] + c(c2) * at[-1] + c(wrk1);
-    const float r = (s * c(a3) - *at) * c(bnd);
-    next(n) = *at + 0.8F * r;
-    return r * r;
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int quad, int j, int i) const {
+    const Count first = i * di + j * dj + 4 * quad;
+    Quad given[coefficient_count];
+    for (int which = 0; which < coefficient_count; ++which)
+      given[which] = *reinterpret_cast<const Quad*>(&coefficients(which * spacing + first));
+    Quad result;
+    float sum = 0;
+    for (int n = 0; n < 4; ++n) {
+      const float* at = &p(first + n);
+      const auto c = [&](Coefficient which) { return given[which].values[n]; };
+      const auto cross = [&](Count m, Count l) {
+        return at[m + l] - at[m - l] - at[l - m] + at[-m - l];
+      };
+      const float s = c(a0) * at[di] + c(a1) * at[dj] + c(a2) * at[1] + c(b0) * cross(di, dj) +
+                      c(b1) * cross(dj, 1) + c(b2) * cross(di, 1) + c(c0) * at[-di] +
+                      c(c1) * at[-dj] + c(c2) * at[-1] + c(wrk1);
+      const float inner = 4 * quad + n > 0 && 4 * quad + n < dj - 1 ? 1 : 0;
+      const float r = (s * c(a3) - *at) * c(bnd) * inner;
+      result.values[n] = *at + 0.8F * r;
+      sum += r * r;
+    }
+    *reinterpret_cast<Quad*>(&next(first)) = result;
+    squares(first / 4) = sum;
   }
 };
 
-// Each item is a short run along the fastest axis on a CPU, and a short column on a GPU.
 double iterate(const Sweep& sweep, int size) {
-  const int length = 2 * size;
-#if NIJIMI_ON_HOST
-  return reduce_cells<Moments>("nijimi::bench::himeno", {{0, 1, 1}, {1, size - 1, size - 1}},
-                               [&](int, int j, int i, Moments& gosa) {
-                                 double sum = 0;
-#pragma omp simd reduction(+ : sum)
-                                 for (int k = 1; k < length - 1; ++k)
-                                   sum += sweep(i * sweep.di + j * sweep.dj + k);
-                                 gosa.sum += sum;
-                               })
-      .sum;
-#else
-  return reduce_cells<Moments>(
-             "nijimi::bench::himeno", {{0, 1, 1}, {length, size - 1, size - 1}},
-             KOKKOS_LAMBDA(int k, int j, int i, Moments& gosa) {
-               if (k > 0 && k < length - 1) gosa.sum += sweep(i * sweep.di + j * sweep.dj + k);
+  for_each_cell("nijimi::bench::himeno", {{0, 1, 1}, {size / 2, size - 1, size - 1}}, sweep);
+  const auto* quads = reinterpret_cast<const Quad*>(sweep.squares.data());
+  return reduce_indices<Moments>(
+             "nijimi::bench::gosa", std::ssize(sweep.squares) / 4,
+             KOKKOS_LAMBDA(Count n, Moments & gosa) {
+               const Quad quad = quads[n];
+               for (const float square : quad.values) gosa.sum += square;
              })
       .sum;
-#endif
 }
 
 }  // namespace
@@ -69,7 +74,8 @@ Himeno time_himeno(int size, int repeats) {
       spacing,
       uninitialised_array<float>("nijimi::bench::coefficients", coefficient_count * spacing),
       uninitialised_array<float>("nijimi::bench::p", points),
-      uninitialised_array<float>("nijimi::bench::p", points)};
+      uninitialised_array<float>("nijimi::bench::p", points),
+      zeroed_array<float>("nijimi::bench::squares", points / 4)};
   for_each_index(
       "nijimi::bench::himeno_start", points, KOKKOS_LAMBDA(Count n) {
         const Count i = n / start.di;

@@ -15,15 +15,6 @@ double scramble(const Cell& cell) {
   return std::ldexp(static_cast<double>((bits ^ bits >> 29U) >> 11U), -53);
 }
 
-Value computed(std::function<double(const Cell&)> value_of) {
-  Value value;
-  value.varies_in_space = true;
-  value.varying = [value_of = std::move(value_of)](const Cell& cell, const Point&, double) {
-    return value_of(cell);
-  };
-  return value;
-}
-
 struct Mode {
   std::array<std::vector<double>, 2> sines;
   double decay = 1;  // per step
@@ -43,8 +34,8 @@ struct Mode {
 constexpr int ripple_order = 3;
 constexpr double ripple_height = 0.1;
 
-Case plain_box(int dimensions, int size) {
-  Case problem;
+DiffusionCase plain_box(int dimensions, int size) {
+  DiffusionCase problem;
   problem.grid.dimensions = dimensions;
   for (int axis = 0; axis < dimensions; ++axis)
     problem.grid.size[axis] = problem.grid.cells[axis] = size;
@@ -54,10 +45,10 @@ Case plain_box(int dimensions, int size) {
 
 }  // namespace
 
-Case SineModes::to_case() const {
-  Case problem = builtin.to_case();
-  problem.initial =
-      computed([slow = Mode(builtin, 1), ripple = Mode(builtin, ripple_order)](const Cell& cell) {
+DiffusionCase SineModes::to_case() const {
+  DiffusionCase problem = builtin.to_case();
+  problem.initial = Value::of_cell(
+      [slow = Mode(builtin, 1), ripple = Mode(builtin, ripple_order)](const Cell& cell) {
         return slow.at(cell) + ripple_height * ripple.at(cell);
       });
   return problem;
@@ -70,14 +61,14 @@ double SineModes::exact(const Cell& cell, Count steps) const {
   return after_steps(Mode(builtin, 1)) + ripple_height * after_steps(Mode(builtin, ripple_order));
 }
 
-Case rough_box(int dimensions, int size, Count steps) {
-  Case problem = plain_box(dimensions, size);
-  problem.initial = computed([](const Cell& cell) { return 1 + scramble(cell); });
+DiffusionCase rough_box(int dimensions, int size, Count steps) {
+  DiffusionCase problem = plain_box(dimensions, size);
+  problem.initial = Value::of_cell([](const Cell& cell) { return 1 + scramble(cell); });
   problem.time = Time{static_cast<double>(steps), 1, "step", Scheme::explicit_steps};
   return problem;
 }
 
-void add_sides(Case& problem) {
+void add_sides(DiffusionCase& problem) {
   problem.sides[0] = Exterior::held(Value(2));
   problem.sides[1].flux = Value(0.01);
   problem.sides[2].convection = problem.sides[3].convection = 0.05;
@@ -85,7 +76,7 @@ void add_sides(Case& problem) {
   problem.grid.periodic[2] = problem.grid.dimensions == 3;
 }
 
-void add_materials(Case& problem, int count, int width) {
+void add_materials(DiffusionCase& problem, int count, int width) {
   problem.label_at = [=](const Cell& cell) {
     return std::floor(count * scramble({cell[0] / width, cell[1] / width, cell[2] / width}));
   };
@@ -98,11 +89,12 @@ void add_materials(Case& problem, int count, int width) {
   }
 }
 
-Case steady_box(int dimensions, int size) {
-  Case problem = plain_box(dimensions, size);
+DiffusionCase steady_box(int dimensions, int size) {
+  DiffusionCase problem = plain_box(dimensions, size);
   problem.materials[0].conductivity.fill(1);
   // A value that varies along the side, so that the answer is not simply linear.
-  problem.sides[0] = Exterior::held(computed([](const Cell& cell) { return 1 + scramble(cell); }));
+  problem.sides[0] =
+      Exterior::held(Value::of_cell([](const Cell& cell) { return 1 + scramble(cell); }));
   problem.sides[1] = Exterior::held(Value(0));
   return problem;
 }
@@ -125,8 +117,8 @@ std::vector<std::uint8_t> random_balls(int size) {
   return inside;
 }
 
-Case steady_balls(int size, double contrast) {
-  Case problem = steady_box(3, size);
+DiffusionCase steady_balls(int size, double contrast) {
+  DiffusionCase problem = steady_box(3, size);
   const auto inside = std::make_shared<std::vector<std::uint8_t>>(random_balls(size));
   const Box grid = problem.grid.box();
   Material& balls = problem.materials.emplace_back();

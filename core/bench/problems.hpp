@@ -12,24 +12,24 @@ namespace nijimi::bench {
 struct SineModes {
   Builtin builtin;
 
-  Case to_case() const;
+  DiffusionCase to_case() const;
   double exact(const Cell& cell, Count steps) const;
 };
 
 // Unit cells of one material with α = 0.1 and a rough field, insulated, for `steps` unit steps.
-Case rough_box(int dimensions, int size, Count steps);
+DiffusionCase rough_box(int dimensions, int size, Count steps);
 
 // Gives the sides of a case a held value, a flux, convection, and in 3-D a periodic axis.
-void add_sides(Case& problem);
+void add_sides(DiffusionCase& problem);
 
 // Paints blocks of `width` cells with `count` materials at random.
-void add_materials(Case& problem, int count, int width);
+void add_materials(DiffusionCase& problem, int count, int width);
 
 // A steady cube or square with one degree across x.
-Case steady_box(int dimensions, int size);
+DiffusionCase steady_box(int dimensions, int size);
 
 // Balls of radius size / 32 that overlap at random, until they fill half the volume.
 std::vector<std::uint8_t> random_balls(int size);
-Case steady_balls(int size, double contrast);
+DiffusionCase steady_balls(int size, double contrast);
 
 }  // namespace nijimi::bench

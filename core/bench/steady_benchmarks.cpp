@@ -11,7 +11,8 @@ namespace {
 
 // From the painted grid to the answer: the linear system and the hierarchy are built in the time.
 // The solve checks its own true residual, and throws if it falls short.
-void time_solve(Results& results, const std::string& name, const Case& problem, int repeats) {
+void time_solve(Results& results, const std::string& name, const DiffusionCase& problem,
+                int repeats) {
   Method method;
   method.steady_residual = 1e-8;
   method.steady_balance = 1;
@@ -35,7 +36,7 @@ void time_solve(Results& results, const std::string& name, const Case& problem, 
   results.add(name + ".BYTES_PER_CELL", ranks::sum(bytes) / cells);
 }
 
-Results solve_one(const Case& problem, const Options& options) {
+Results solve_one(const DiffusionCase& problem, const Options& options) {
   Results results;
   time_solve(results, "SOLVE", problem, options.repeats);
   return results;
@@ -47,13 +48,13 @@ int solved_cube_size(const Options& options) {
 
 double largest_change_in_one_step(Model& model, double end) {
   std::vector<double> before;
-  visit_slabs(model, [&](const Box&, std::span<const double> values) {
+  visit_slabs(model, 0, [&](const Box&, std::span<const double> values) {
     before.insert(before.end(), values.begin(), values.end());
   });
   model.advance(end, 1);
   double largest = 0;
   auto old = before.begin();
-  visit_slabs(model, [&](const Box&, std::span<const double> values) {
+  visit_slabs(model, 0, [&](const Box&, std::span<const double> values) {
     for (const double value : values) largest = std::max(largest, std::abs(value - *old++));
   });
   return ranks::max(largest);
@@ -79,7 +80,7 @@ Results laplace(const Options& options) {
   const int size = options.size.value_or(4096);
   if (size < 256) throw InputError("laplace needs a size of 256 or more");
   const Count total = sweeps * (options.repeats + 2);
-  Case problem = Builtin{size, size, total, 0.25}.to_case();
+  DiffusionCase problem = Builtin{size, size, total, 0.25}.to_case();
   problem.initial = Value(0);
   problem.sides[0].outside = Value(1);
 

@@ -12,7 +12,7 @@ struct Checked {
   bool is_right = false;
 };
 
-// Of arrays of `count` doubles: b = a, and c = a + b.
+// Of arrays of `count` doubles: b = a by a loop or by Kokkos, whichever is faster, and c = a + b.
 Checked time_copy(Count count, int repeats);
 Checked time_vector_add(Count count, int repeats);
 

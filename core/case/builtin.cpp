@@ -31,9 +31,9 @@ Cell Builtin::source_cell() const {
   return {static_cast<int>((nx + 1) / 2 - 2), static_cast<int>((ny + 1) / 2 - 2), 0};
 }
 
-Case Builtin::to_case() const {
+DiffusionCase Builtin::to_case() const {
   check(*this);
-  Case problem;
+  DiffusionCase problem;
   problem.grid.dimensions = 2;
   problem.grid.cells = {static_cast<int>(nx - 2), static_cast<int>(ny - 2), 1};
   problem.grid.size = {static_cast<double>(nx - 2), static_cast<double>(ny - 2), 1};

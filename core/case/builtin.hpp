@@ -1,6 +1,6 @@
 #pragma once
 
-#include "case/case.hpp"
+#include "case/diffusion_case.hpp"
 
 namespace nijimi {
 
@@ -12,7 +12,7 @@ struct Builtin {
   double alpha = 0.1;
 
   // Checks the numbers. The case's cells are the points inside the ring.
-  Case to_case() const;
+  DiffusionCase to_case() const;
   Cell source_cell() const;
 };
 

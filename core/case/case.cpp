@@ -2,45 +2,7 @@
 
 #include <cmath>
 
-#include "base/error.hpp"
-
 namespace nijimi {
-
-int Case::material_at(const Cell& cell) const {
-  std::optional<double> label;
-  const auto has_label = [&](const Region& region) {
-    if (region.label && !label) label = label_at(cell);
-    return !region.label || *region.label == *label;
-  };
-  for (auto index = static_cast<int>(materials.size()) - 1; index > 0; --index) {
-    const Region& region = materials[index].region;
-    if (region.bounds.contains(cell) && has_label(region) && (!region.test || region.test(cell))) {
-      return index;
-    }
-  }
-  if (!has_label(materials[0].region)) {
-    throw InputError(materials[0].origin + ": no material has label " + brief(label.value_or(0)) +
-                     ", which the image has at " + grid.describe(grid.centre(cell)));
-  }
-  return 0;
-}
-
-bool Case::any_value(const std::function<bool(const Value&)>& test) const {
-  return std::ranges::any_of(materials, test, &Material::source) ||
-         any_exterior([&](const Exterior& each) { return test(each.outside) || test(each.flux); });
-}
-
-bool Case::any_exterior(const std::function<bool(const Exterior&)>& test) const {
-  return std::ranges::any_of(sides, test) ||
-         std::ranges::any_of(materials, [&](const Material& each) {
-           return each.exterior && test(*each.exterior);
-         });
-}
-
-bool Case::has_exterior_regions() const {
-  return std::ranges::any_of(materials,
-                             [](const Material& each) { return each.exterior.has_value(); });
-}
 
 std::vector<double> Case::output_times() const {
   if (!time) return {0};
@@ -62,6 +24,12 @@ std::vector<double> Case::stop_times() const {
   stops.erase(std::unique(stops.begin(), stops.end()), stops.end());
   stops.erase(stops.begin());
   return stops;
+}
+
+double Case::next_series_row(double after, double before) const {
+  const double rounding = 1e-12 * before;
+  const auto row = std::ranges::upper_bound(series_times, after + rounding);
+  return row != series_times.end() && *row < before - rounding ? *row : before;
 }
 
 Count steps_across(double span, double step) {

@@ -3,7 +3,6 @@
 // A case as plain, checked values.
 
 #include <filesystem>
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,54 +11,6 @@
 #include "case/value.hpp"
 
 namespace nijimi {
-
-// What lies beyond a face: a side of the grid, or a held or ambient region. Insulated by default.
-struct Exterior {
-  bool is_held = false;
-  Value outside;  // the held or ambient value
-  Value flux;     // into the domain
-  double convection = 0;
-  double emissivity = 0;
-
-  bool is_insulated() const {
-    return !is_held && convection == 0 && emissivity == 0 && flux.is_zero();
-  }
-
-  static Exterior held(Value value) {
-    Exterior exterior;
-    exterior.is_held = true;
-    exterior.outside = std::move(value);
-    return exterior;
-  }
-};
-
-// The cells within `bounds` that have the label, if one is given, and pass the test, if any.
-struct Region {
-  Box bounds;
-  std::optional<double> label;
-  std::function<bool(const Cell&)> test;
-};
-
-struct TablePoint {
-  double u;
-  double conductivity;
-};
-
-struct Material {
-  std::string name;
-  std::string origin;
-  Region region;
-  Point conductivity{};  // by axis, unless there is a field or a table
-  std::optional<Value> conductivity_field;
-  std::vector<TablePoint> conductivity_table;
-  double capacity = 1;
-  Value source;
-  std::optional<Exterior> exterior;  // for a held or ambient region, which is not solved for
-
-  bool has_constant_conductivity() const {
-    return !conductivity_field && conductivity_table.empty();
-  }
-};
 
 enum class Scheme { automatic, explicit_steps, implicit_steps };
 
@@ -73,7 +24,9 @@ struct Time {
 struct Output {
   static constexpr double most_frames = 100'000;
 
-  std::filesystem::path file, image, probes;  // empty if not wanted
+  std::filesystem::path file, probes;  // empty if not wanted
+  std::filesystem::path maps;          // how the names of the maps begin
+  std::vector<std::filesystem::path> images;
   std::optional<double> every;
   double checkpoint_minutes = 10;  // 0 for none but on a signal
 };
@@ -81,19 +34,17 @@ struct Output {
 struct Probe {
   std::string name;
   Point at{};
+  std::string origin{};
+  std::optional<int> reach{};  // of a flood's rivers, if the probe reads that and not the surface
 };
 
+// What every model's case has.
 struct Case {
-  static constexpr int most_materials = 255;
   static constexpr int most_probes = 1000;
 
   Grid grid;
-  std::function<double(const Cell&)> label_at;
-  std::vector<Material> materials;  // the first fills the grid; later ones paint over it
-  std::array<Exterior, side_count> sides;
-  Value initial;
-  std::string temperature_unit;  // "K", "C" or empty
-  std::optional<Time> time;      // without it, the steady state
+  std::string coordinate_system;  // as WKT; empty if unknown
+  std::optional<Time> time;       // without it, the steady state
   Output output;
   std::vector<Probe> probes;
 
@@ -105,23 +56,14 @@ struct Case {
   std::string identity;  // the settings that decide the result, in a canonical form
   std::vector<std::filesystem::path> input_files;
 
-  // The index of the material in a cell.
-  int material_at(const Cell& cell) const;
-
-  // Whether any value passes the test: sources, sides and regions, but not the initial field.
-  bool any_value(const std::function<bool(const Value&)>& test) const;
-
-  bool any_exterior(const std::function<bool(const Exterior&)>& test) const;
-  bool has_exterior_regions() const;
-
-  std::string units() const { return temperature_unit == "C" ? "degC" : temperature_unit; }
-  double kelvin_at_zero() const { return temperature_unit == "C" ? 273.15 : 0; }
-
   // 0, every multiple of output.every, and the end.
   std::vector<double> output_times() const;
 
   // The times that steps land on, after 0: the outputs and the jumps.
   std::vector<double> stop_times() const;
+
+  // The first row of any series that is clearly between two times, or else the second of them.
+  double next_series_row(double after, double before) const;
 };
 
 // How a case is computed. No choice changes what it means.

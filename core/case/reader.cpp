@@ -4,8 +4,9 @@
 
 #include <sstream>
 
+#include "case/diffusion_reader.hpp"
+#include "case/flood_reader.hpp"
 #include "case/overrides.hpp"
-#include "case/physics_reader.hpp"
 #include "io/result_file.hpp"
 
 namespace nijimi {
@@ -29,27 +30,12 @@ void read_cells(const Entry& entry, Grid& grid) {
   }
 }
 
-void read_grid(const Entry& entry, ValueReader& values, Case& problem) {
-  Grid& grid = problem.grid;
-  entry.allow_only({"cells", "size", "origin", "labels"});
-  if (entry["cells"] || !entry["labels"]) read_cells(entry["cells"], grid);
-  if (entry["labels"]) {
-    const auto image = values.raster(entry["labels"]);
-    if (entry["cells"] && image->cells != grid.cells) {
-      entry["cells"].refuse(fmt::format(
-          "the label image has [{}]",
-          fmt::join(image->cells.begin(), image->cells.begin() + image->dimensions, ", ")));
-    }
-    if (!entry["cells"]) grid.dimensions = image->dimensions;
-    grid.cells = image->cells;
-    problem.label_at = [image, origin = entry["labels"].origin()](const Cell& cell) {
-      const double label = image->at(cell);
-      if (label != std::floor(label)) {
-        throw InputError(fmt::format("{}: labels are whole numbers, but one is {}", origin, label));
-      }
-      return label;
-    };
-  }
+// `has_cells` if a file has given them already.
+void read_grid(const Entry& entry, bool has_cells, const ValueReader& values, Grid& grid) {
+  const Grid given = grid;
+  if (entry["cells"] || !has_cells) read_cells(entry["cells"], grid);
+  if (has_cells && grid.cells != given.cells)
+    entry["cells"].refuse("the file that gives the grid has " + given.describe_cells());
   const Point size = values.point(entry["size"]);
   for (int axis = 0; axis < grid.dimensions; ++axis) {
     if (size[axis] < 1e-30 || size[axis] > 1e30)
@@ -57,6 +43,18 @@ void read_grid(const Entry& entry, ValueReader& values, Case& problem) {
     grid.size[axis] = size[axis];
   }
   if (entry["origin"]) grid.origin = values.point(entry["origin"]);
+}
+
+void read_labels(const Entry& entry, ValueReader& values, DiffusionCase& problem) {
+  const auto image = values.raster(entry);
+  problem.grid.dimensions = image->dimensions;
+  problem.grid.cells = image->cells;
+  problem.label_at = [image, origin = entry.origin()](const Cell& cell) {
+    const double label = image->at(cell);
+    if (label != std::floor(label))
+      throw InputError(fmt::format("{}: labels are whole numbers, but one is {}", origin, label));
+    return label;
+  };
 }
 
 Time read_time(const Entry& entry) {
@@ -72,16 +70,18 @@ Time read_time(const Entry& entry) {
 
 void read_output(const Entry& entry, const ValueReader& values, Case& problem) {
   Output& output = problem.output;
-  entry.allow_only({"file", "every", "image", "probes", "checkpoint_minutes"});
   if (const Entry file = entry["file"]) {
     output.file = values.path(file);
     if (!io::is_result_name(output.file)) file.refuse("must end in .h5, .hdf5 or .nc");
   }
-  if (const Entry image = entry["image"]) {
-    output.image = values.path(image);
-    const std::string extension = io::extension_of(output.image);
-    if (extension != ".png" && extension != ".gif") image.refuse("must end in .png or .gif");
+  if (const Entry images = entry["image"]) {
+    for (const Entry& image : images.is_list() ? images.list() : std::vector{images}) {
+      const std::string extension =
+          io::extension_of(output.images.emplace_back(values.path(image)));
+      if (extension != ".png" && extension != ".gif") image.refuse("must end in .png or .gif");
+    }
   }
+  if (entry["maps"]) output.maps = values.path(entry["maps"]);
   if (entry["probes"]) output.probes = values.path(entry["probes"]);
   if (entry["checkpoint_minutes"])
     output.checkpoint_minutes = entry["checkpoint_minutes"].not_negative();
@@ -94,24 +94,51 @@ void read_output(const Entry& entry, const ValueReader& values, Case& problem) {
   }
 }
 
-void read_probes(const Entry& list, const ValueReader& values, Case& problem) {
-  if (list.list().size() > Case::most_probes) {
+void read_probes(const Entry& list, const std::vector<std::string>& keys, const ValueReader& values,
+                 Case& problem) {
+  if (list.list().size() > Case::most_probes)
     list.refuse(fmt::format("a case has at most {} probes", Case::most_probes));
-  }
-  const Grid& grid = problem.grid;
   std::vector<std::string> names;
   for (const Entry& entry : list.list()) {
-    entry.allow_only({"name", "at"});
-    const Probe probe{ValueReader::name(entry["name"], names), values.point(entry["at"])};
-    for (int axis = 0; axis < grid.dimensions; ++axis) {
-      const double part = (probe.at[axis] - grid.origin[axis]) / grid.size[axis];
-      if (part >= -1e-9 && part <= 1 + 1e-9) continue;
-      entry["at"].refuse(fmt::format("is outside the grid, where {} runs from {} to {}",
-                                     axis_names[axis], brief(grid.origin[axis]),
-                                     brief(grid.origin[axis] + grid.size[axis])));
-    }
-    problem.probes.push_back(probe);
+    entry.allow_only(keys);
+    const std::string name = ValueReader::name(entry["name"], names);
+    const Entry at = entry["at"];
+    problem.probes.push_back(
+        {name, entry["reach"] ? values.point(at) : values.point_in_grid(at, name), at.origin()});
   }
+}
+
+DiffusionCase read_diffusion_case(const Entry& root, const io::Path& folder) {
+  root.allow_only({"model", "temperature_unit", "grid", "material", "initial", "boundary", "time",
+                   "output", "probe"});
+  root["grid"].allow_only({"cells", "size", "origin", "labels"});
+  root["output"].allow_only({"file", "every", "image", "probes", "checkpoint_minutes"});
+  DiffusionCase problem;
+  ValueReader values(problem, folder);
+  if (root["grid"]["labels"]) read_labels(root["grid"]["labels"], values, problem);
+  read_grid(root["grid"], problem.label_at != nullptr, values, problem.grid);
+  if (root["time"]) problem.time = read_time(root["time"]);
+  read_diffusion(root, values, problem);
+  read_output(root["output"], values, problem);
+  if (root["probe"]) read_probes(root["probe"], {"name", "at"}, values, problem);
+  return problem;
+}
+
+FloodCase read_flood_case(const Entry& root, const io::Path& folder) {
+  root.allow_only({"model", "terrain", "grid", "initial", "rain", "infiltration", "inflow",
+                   "boundary", "node", "reach", "time", "output", "probe"});
+  root["grid"].allow_only({"cells", "size", "origin"});
+  root["output"].allow_only(
+      {"file", "every", "image", "probes", "checkpoint_minutes", "maps", "arrival_depth"});
+  FloodCase problem;
+  ValueReader values(problem, folder);
+  if (!read_terrain_grid(root, values, problem))
+    read_grid(root["grid"], !problem.input_files.empty(), values, problem.grid);
+  if (root["time"]) problem.time = read_time(root["time"]);
+  if (root["probe"]) read_probes(root["probe"], {"name", "at", "reach"}, values, problem);
+  read_flood(root, values, problem);
+  read_output(root["output"], values, problem);
+  return problem;
 }
 
 toml::table parse_toml(const std::string& text, const std::string& file) {
@@ -135,32 +162,28 @@ std::string identity_of(toml::table settings) {
 
 }  // namespace
 
-Case parse_case(const std::string& text, const std::filesystem::path& path,
-                const std::vector<std::string>& overrides) {
+AnyCase parse_case(const std::string& text, const std::filesystem::path& path,
+                   const std::vector<std::string>& overrides) {
   toml::table settings = parse_toml(text, path.string());
   for (const std::string& setting : overrides) apply_override(settings, setting);
 
   const Entry root(settings, path.string());
-  root.allow_only({"model", "temperature_unit", "grid", "material", "initial", "boundary", "time",
-                   "output", "probe"});
-  if (root["model"]) root["model"].choice({"diffusion"});
-  Case problem;
-  ValueReader values(problem, path.parent_path());
-  read_grid(root["grid"], values, problem);
-  if (root["time"]) problem.time = read_time(root["time"]);
-  read_physics(root, values, problem);
-  read_output(root["output"], values, problem);
-  if (root["probe"]) read_probes(root["probe"], values, problem);
+  const bool is_flood = root["model"] && root["model"].choice({"diffusion", "flood"}) == "flood";
+  if (!is_flood && root["terrain"])
+    root["terrain"].refuse(R"(needs model = "flood" at the top of the file)");
+  AnyCase any = is_flood ? AnyCase(read_flood_case(root, path.parent_path()))
+                         : AnyCase(read_diffusion_case(root, path.parent_path()));
 
+  Case& problem = common_part(any);
   std::ostringstream merged;
   merged << settings;
   problem.text = overrides.empty() ? text : merged.str();
   problem.file = path;
   problem.identity = identity_of(settings);
-  return problem;
+  return any;
 }
 
-Case read_case(const std::filesystem::path& path, const std::vector<std::string>& overrides) {
+AnyCase read_case(const std::filesystem::path& path, const std::vector<std::string>& overrides) {
   return parse_case(io::read_text(path), path, overrides);
 }
 

@@ -1,14 +1,24 @@
 #pragma once
 
-#include "case/case.hpp"
+#include <variant>
+
+#include "case/diffusion_case.hpp"
+#include "case/flood_case.hpp"
 
 namespace nijimi {
 
+using AnyCase = std::variant<DiffusionCase, FloodCase>;
+
+inline Case& common_part(AnyCase& problem) {
+  return std::visit([](Case& part) -> Case& { return part; }, problem);
+}
+
 // Reads and checks a case file, after applying each `--set` override to it.
-Case read_case(const std::filesystem::path& path, const std::vector<std::string>& overrides = {});
+AnyCase read_case(const std::filesystem::path& path,
+                  const std::vector<std::string>& overrides = {});
 
 // The same for text, as if it were the file at `path`.
-Case parse_case(const std::string& text, const std::filesystem::path& path = "case.toml",
-                const std::vector<std::string>& overrides = {});
+AnyCase parse_case(const std::string& text, const std::filesystem::path& path = "case.toml",
+                   const std::vector<std::string>& overrides = {});
 
 }  // namespace nijimi

@@ -16,12 +16,27 @@ struct Value {
   std::function<double(const Cell&, const Point&, double time)> varying;
   bool varies_in_space = false;
   bool varies_in_time = false;
+  bool may_be_negative = true;
   bool is_series = false;      // linear in time between the case's series_times
   std::optional<Box> support;  // if given, the value is 0 outside it
   std::string origin;          // file, line and key, for messages
 
   Value() = default;
   explicit Value(double number) : constant(number) {}
+
+  static Value of_cell(std::function<double(const Cell&)> value_of) {
+    Value value;
+    value.varies_in_space = true;
+    value.varying = [value_of = std::move(value_of)](const Cell& cell, const Point&, double) {
+      return value_of(cell);
+    };
+    return value;
+  }
+
+  std::string host_work_note() const {
+    return origin +
+           " varies in both space and time, so the host evaluates it in every cell at every step";
+  }
 
   bool is_constant() const { return !varying; }
   bool is_zero() const { return is_constant() && constant == 0; }
@@ -31,6 +46,7 @@ struct Value {
     if (!varying) return constant;
     const double value = varying(cell, point, time);
     if (!std::isfinite(value)) refuse("is " + brief(value), grid, point, time);
+    if (value < 0 && !may_be_negative) refuse("is negative", grid, point, time);
     return value;
   }
   double in_cell(const Grid& grid, const Cell& cell, double time) const {

@@ -13,25 +13,50 @@ std::string shape_in_files(const Cell& cells, int dimensions) {
   return fmt::format("({})", fmt::join(cells.rend() - dimensions, cells.rend(), ", "));
 }
 
-// Linear between rows. At a repeated time, the later row holds.
-double interpolate(const std::vector<io::SeriesRow>& rows, double time) {
+// At a repeated time, the later row holds.
+double interpolate(const std::vector<io::SeriesRow>& rows, double time, bool holds) {
   const auto next = std::ranges::upper_bound(rows, time, {}, &io::SeriesRow::time);
   if (next == rows.begin()) return rows.front().value;
   if (next == rows.end()) return rows.back().value;
   const io::SeriesRow& last = *(next - 1);
+  if (holds) return last.value;
   return std::lerp(last.value, next->value, (time - last.time) / (next->time - last.time));
 }
 
 }  // namespace
 
-Value ValueReader::value(const Entry& entry, std::optional<int> side) {
+Value ValueReader::fixed_value(const Entry& entry) {
+  Value result = value(entry);
+  if (result.varies_in_time) entry.refuse("cannot vary in time");
+  return result;
+}
+
+Value ValueReader::not_negative(const Entry& entry, Between between) {
+  Value result = value(entry, std::nullopt, between);
+  result.may_be_negative = false;
+  if (result.is_constant() && result.constant < 0) entry.refuse("must be 0 or more");
+  if (!result.is_series) return result;
+  for (const double time : case_.series_times) {
+    if (result.varying({}, {}, time) < 0) entry.refuse("is negative at t = " + brief(time) + " s");
+  }
+  return result;
+}
+
+Value ValueReader::discharge(const Entry& entry) {
+  if (!entry) entry.number();
+  Value result = not_negative(entry);
+  if (result.varies_in_space) entry.refuse("is a total, so it may vary only in time");
+  return result;
+}
+
+Value ValueReader::value(const Entry& entry, std::optional<int> side, Between between) {
   Value value;
   if (entry.is_text()) {
     value = entry.blame([&] { return formula_value(entry.text(), case_.grid); });
   } else if (entry.is_table()) {
     entry.allow_only({"file", "series"});
     entry.allow_one_of({"file", "series"});
-    value = entry["series"] ? series(entry["series"]) : field(entry["file"], side);
+    value = entry["series"] ? series(entry["series"], between) : field(entry["file"], side);
   } else if (entry) {
     value = Value(entry.number());
   }
@@ -45,6 +70,21 @@ Value ValueReader::value(const Entry& entry, std::optional<int> side) {
 Value ValueReader::field(const Entry& entry, std::optional<int> side) {
   const Grid& grid = case_.grid;
   const auto file = raster(entry);
+
+  if (file->place) {
+    for (int axis = 0; axis < 2; ++axis) {
+      const double start = file->place->origin[axis];
+      const double end = start + file->place->spacing[axis] * file->cells[axis];
+      const double gap = std::max(std::abs(start - grid.origin[axis]),
+                                  std::abs(end - grid.origin[axis] - grid.size[axis]));
+      if (gap <= 0.01 * grid.spacing(axis) && file->place->fault.empty()) continue;
+      entry.refuse(
+          fmt::format("{} does not line up with the grid: {} runs from {} to {} in it, and from {} "
+                      "to {} in the grid. {}",
+                      entry.text(), axis_names[axis], start, end, grid.origin[axis],
+                      grid.origin[axis] + grid.size[axis], file->place->fault));
+    }
+  }
 
   // The grid's axis that each of the file's axes runs along, or -1.
   std::array<int, 3> axes{0, 1, 2};
@@ -70,11 +110,14 @@ Value ValueReader::field(const Entry& entry, std::optional<int> side) {
   return value;
 }
 
-Value ValueReader::series(const Entry& entry) {
+Value ValueReader::series(const Entry& entry, Between between) {
   const io::Path file = case_.input_files.emplace_back(path(entry));
   const auto rows = std::make_shared<std::vector<io::SeriesRow>>(
       entry.blame([&] { return io::read_series(file); }));
-  if (case_.time && (rows->front().time > 0 || rows->back().time < case_.time->end)) {
+  // Rain that has stopped stays stopped.
+  const bool has_ended = between == Between::held && rows->back().value == 0;
+  if (case_.time &&
+      (rows->front().time > 0 || (rows->back().time < case_.time->end && !has_ended))) {
     entry.refuse(fmt::format("{} runs from {} to {} s, which does not span the run, 0 to {} s",
                              entry.text(), rows->front().time, rows->back().time, case_.time->end));
   }
@@ -88,8 +131,8 @@ Value ValueReader::series(const Entry& entry) {
   Value value;
   value.varies_in_time = true;
   value.is_series = true;
-  value.varying = [rows](const Cell& /*cell*/, const Point& /*point*/, double time) {
-    return interpolate(*rows, time);
+  value.varying = [rows, between](const Cell& /*cell*/, const Point& /*point*/, double time) {
+    return interpolate(*rows, time, between == Between::held);
   };
   return value;
 }
@@ -103,6 +146,19 @@ Point ValueReader::point(const Entry& entry) const {
   Point point{};
   for (int axis = 0; axis < dimensions; ++axis) point[axis] = parts[axis].number();
   return point;
+}
+
+Point ValueReader::point_in_grid(const Entry& entry, const std::string& name) const {
+  const Grid& grid = case_.grid;
+  const Point at = point(entry);
+  if (grid.holds(at)) return at;
+  std::vector<std::string> extents;
+  extents.reserve(grid.dimensions);
+  for (int axis = 0; axis < grid.dimensions; ++axis) {
+    extents.push_back(fmt::format("{} runs from {:.10g} to {:.10g}", axis_names[axis],
+                                  grid.origin[axis], grid.origin[axis] + grid.size[axis]));
+  }
+  entry.refuse(fmt::format("{} is outside the grid, where {}", name, fmt::join(extents, " and ")));
 }
 
 std::string ValueReader::name(const Entry& entry, std::vector<std::string>& taken) {

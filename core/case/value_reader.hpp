@@ -14,12 +14,19 @@ class ValueReader {
  public:
   ValueReader(Case& problem, io::Path folder) : case_(problem), folder_(std::move(folder)) {}
 
+  enum class Between { linear, held };  // what a series does between its rows
+
   // A number, a formula, { file = ... } or { series = ... }; 0 if the entry is missing.
   // On a side, a file may have that side's shape instead of the grid's.
-  Value value(const Entry& entry, std::optional<int> side = std::nullopt);
+  Value value(const Entry& entry, std::optional<int> side = std::nullopt,
+              Between between = Between::linear);
+  Value fixed_value(const Entry& entry);  // the same at all times
+  Value not_negative(const Entry& entry, Between between = Between::linear);
+  Value discharge(const Entry& entry);  // required, not negative, and the same in all places
 
   // One number for each of the grid's dimensions.
   Point point(const Entry& entry) const;
+  Point point_in_grid(const Entry& entry, const std::string& name) const;
 
   // A name that is safe in a KEY=VALUE line and a CSV header, and not among those taken.
   static std::string name(const Entry& entry, std::vector<std::string>& taken);
@@ -29,7 +36,7 @@ class ValueReader {
 
  private:
   Value field(const Entry& entry, std::optional<int> side);
-  Value series(const Entry& entry);
+  Value series(const Entry& entry, Between between);
 
   Case& case_;
   io::Path folder_;

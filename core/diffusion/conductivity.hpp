@@ -1,6 +1,6 @@
 #pragma once
 
-#include "case/case.hpp"
+#include "case/diffusion_case.hpp"
 
 namespace nijimi::diffusion {
 

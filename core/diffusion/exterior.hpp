@@ -59,7 +59,7 @@ struct FaceLaw {
 };
 
 // Without `outside` and `flux`, which vary.
-inline FaceLaw law_of(const Exterior& exterior, const Case& problem) {
+inline FaceLaw law_of(const Exterior& exterior, const DiffusionCase& problem) {
   return {exterior.is_held, exterior.convection, exterior.emissivity * stefan_boltzmann,
           problem.kelvin_at_zero()};
 }

@@ -16,7 +16,7 @@ double largest_conductivity(const std::vector<TablePoint>& table) {
 
 }  // namespace
 
-Medium::Medium(const Case& problem, const Layout& layout, const Painting& painting)
+Medium::Medium(const DiffusionCase& problem, const Layout& layout, const Painting& painting)
     : dimensions(problem.grid.dimensions), material("nijimi::diffusion::material", layout) {
   const Grid& grid = problem.grid;
   for (int axis = 0; axis < 3; ++axis) {
@@ -49,11 +49,7 @@ Medium::Medium(const Case& problem, const Layout& layout, const Painting& painti
                  [&](const Cell& cell) {
                    const int index = painting.material[layout.offset(cell)];
                    const auto& field = problem.materials[index].conductivity_field;
-                   if (!field) return largest[index];
-                   const double value = field->in_cell(grid, grid.wrapped(cell), 0);
-                   if (value < 0)
-                     field->refuse("is negative", grid, grid.centre(grid.wrapped(cell)), 0);
-                   return value;
+                   return field ? field->in_cell(grid, grid.wrapped(cell), 0) : largest[index];
                  });
 }
 

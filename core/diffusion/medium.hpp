@@ -25,7 +25,7 @@ struct Medium {
   Field<double> varying_conductivity;  // exists only if some material needs it
 
   // A tabled material starts at the largest conductivity in its table.
-  Medium(const Case& problem, const Layout& layout, const Painting& painting);
+  Medium(const DiffusionCase& problem, const Layout& layout, const Painting& painting);
 
   // Sets the conductivity of tabled materials from u, whose halo is filled.
   template <class Real>

@@ -1,16 +1,17 @@
 #include "diffusion/model.hpp"
 
 #include "base/error.hpp"
-#include "diffusion/census.hpp"
 #include "diffusion/explicit_scheme.hpp"
 #include "diffusion/plan.hpp"
 #include "diffusion/probe.hpp"
+#include "model/census.hpp"
 #include "parallel/runtime.hpp"
 
 namespace nijimi::diffusion {
 namespace {
 
-double estimate_bytes(const Case& problem, const Layout& layout, Plan::Kind kind, bool is_single) {
+double estimate_bytes(const DiffusionCase& problem, const Layout& layout, Plan::Kind kind,
+                      bool is_single) {
   const auto any_material = [&](const auto& test) {
     return std::any_of(problem.materials.begin(), problem.materials.end(), test) ? 1 : 0;
   };
@@ -26,8 +27,17 @@ double estimate_bytes(const Case& problem, const Layout& layout, Plan::Kind kind
   return per_cell * static_cast<double>(layout.size);
 }
 
-std::string job_name(const Case& problem) {
+std::string job_name(const DiffusionCase& problem) {
   return "a grid of " + problem.grid.describe_cells() + " cells";
+}
+
+// Over the solved cells. Heat is per volume of one cell.
+template <class Real>
+Census count_heat(const Medium& medium, const Field<Real>& u, const Grid& grid, double time) {
+  const auto material = medium.material.values;
+  const auto substances = medium.substances;
+  return take_census(
+      u, grid, time, KOKKOS_LAMBDA(Count cell) { return substances(material(cell)).capacity; });
 }
 
 template <class Real>
@@ -61,13 +71,16 @@ class DiffusionModel : public Model {
     std::vector<std::string> notes;
     for (const Material& material : case_.materials) {
       if (!material.source.varies_in_space || !material.source.varies_in_time) continue;
-      notes.push_back(
-          material.source.origin +
-          " varies in both space and time, so the host evaluates it in every cell at every step");
+      notes.push_back(material.source.host_work_note());
     }
     if (method_.is_single && !is_single())
       notes.emplace_back(plan_.name() + " solves are always in double precision");
     return notes;
+  }
+
+  std::vector<FieldInfo> fields() const override {
+    return {{"u", case_.temperature_unit == "C" ? "degC" : case_.temperature_unit,
+             FieldInfo::Role::frames, true}};
   }
 
   void start() override {
@@ -80,7 +93,7 @@ class DiffusionModel : public Model {
       scheme_ =
           case_.time ? make_implicit_scheme(*physics_) : make_steady_scheme(*physics_, method_);
     }
-    initial_heat_ = checked_census().heat.value();
+    initial_heat_ = checked_census().stored.value();
   }
 
   void advance(double stop, Count most_steps) override {
@@ -90,18 +103,18 @@ class DiffusionModel : public Model {
   Summary summary() override {
     const Census census = checked_census();
     inflow_.join(ranks::join(scheme_->take_inflow()));
-    const double heat = census.heat.value();
+    const double heat = census.stored.value();
     const double missing = case_.time ? heat - initial_heat_ - inflow_.net : inflow_.net;
-    const double scale = inflow_.gross + (case_.time ? census.absolute_heat : 0);
+    const double scale = inflow_.gross + (case_.time ? census.absolute_stored : 0);
     const double rounding =
         static_cast<double>(clock_.steps) * std::numeric_limits<Real>::epsilon();
-    return {census.u.min, census.u.max, heat * case_.grid.cell_volume(),
+    return {census.values.min, census.values.max, heat * case_.grid.cell_volume(),
             missing == 0 ? 0 : std::abs(missing) / scale, case_.time ? 1e-10 + rounding : 1e-8};
   }
 
   std::vector<Reading> readings() override {
     std::vector<Reading> readings;
-    const std::vector<double> around_probes = gather_probe_cells();
+    const std::vector<double> around_probes = gather_cells(u_, probe_cells());
     std::span<const double> unread = around_probes;
     for (std::size_t n = 0; n < probes_.size(); ++n) {
       readings.push_back({"PROBE." + case_.probes[n].name, probes_[n].value(unread, clock_.time)});
@@ -123,7 +136,7 @@ class DiffusionModel : public Model {
   }
 
   // Held and ambient cells are not solved for, so they are shown with their own values.
-  void read(const Box& box, std::span<double> values) override {
+  void read(int /*field*/, const Box& box, std::span<double> values) override {
     download(u_, box, values);
     if (!case_.has_exterior_regions()) return;
     std::vector<std::uint8_t> material(box.count());
@@ -135,60 +148,46 @@ class DiffusionModel : public Model {
     });
   }
 
-  void write(const Box& box, std::span<const double> values) override { upload(values, box, u_); }
+  void write(int /*field*/, const Box& box, std::span<const double> values) override {
+    upload(values, box, u_);
+  }
 
   Memento memento() override {
     inflow_.join(ranks::join(scheme_->take_inflow()));
-    Memento memento{{"steps", static_cast<double>(clock_.steps)},
-                    {"iterations", static_cast<double>(clock_.iterations)}};
-    for (const auto& [name, number] : state()) memento[name] = *number;
+    Memento memento;
+    for (const auto& [name, number] : state()) memento[name] = {*number};
     return memento;
   }
 
-  void restore(const Memento& memento) override {
-    clock_.steps = static_cast<Count>(memento.at("steps"));
-    clock_.iterations = static_cast<Count>(memento.at("iterations"));
-    for (const auto& [name, number] : state()) *number = memento.at(name);
+  void restore(const Clock& clock, const Memento& memento) override {
+    clock_ = clock;
+    for (const auto& [name, number] : state()) *number = memento.at(name).at(0);
   }
 
  private:
   std::map<std::string, double*> state() {
     auto numbers = scheme_->state();
-    numbers.insert({{"time", &clock_.time},
-                    {"initial_heat", &initial_heat_},
+    numbers.insert({{"initial_heat", &initial_heat_},
                     {"net_inflow", &inflow_.net},
                     {"gross_flows", &inflow_.gross}});
     return numbers;
   }
 
   Census checked_census() const {
-    const Grid& grid = case_.grid;
-    const Census census = take_census(physics_->medium, u_, grid.box());
-    if (census.first_not_finite != Census::none) {
-      throw RunFailure("the value at " +
-                       grid.describe(grid.centre(grid.box().cell_at(census.first_not_finite))) +
-                       " is not finite at t = " + brief(clock_.time) + " s");
-    }
-    return census;
+    return count_heat(physics_->medium, u_, case_.grid, clock_.time);
   }
 
-  // The cells that the probes read, one after the other, on every rank.
-  std::vector<double> gather_probe_cells() const {
-    std::vector<Count> offsets;
-    for (const PointProbe& probe : probes_) {
-      visit_cells(probe.cells(), [&](const Cell& cell) {
-        const Cell inside = case_.grid.wrapped(cell);
-        offsets.push_back(u_.layout.block.contains(inside) ? u_.layout.offset(inside) : -1);
-      });
-    }
-    const std::vector<Real> own = pick(u_.values, offsets);
-    std::vector<double> values(own.begin(), own.end());
-    ranks::sum(values);
-    return values;
+  // The cells that the probes read, one after the other.
+  std::vector<Cell> probe_cells() const {
+    std::vector<Cell> cells;
+    for (const PointProbe& probe : probes_)
+      visit_cells(probe.cells(),
+                  [&](const Cell& cell) { cells.push_back(case_.grid.wrapped(cell)); });
+    return cells;
   }
 
   std::unique_ptr<Physics> physics_;
-  const Case& case_;
+  const DiffusionCase& case_;
   Plan plan_;
   Method method_;
   std::vector<PointProbe> probes_;
@@ -201,7 +200,7 @@ class DiffusionModel : public Model {
 
 }  // namespace
 
-std::unique_ptr<Model> make_model(const Case& problem, const Method& method) {
+std::unique_ptr<Model> make_model(const DiffusionCase& problem, const Method& method) {
   const Partition partition(problem.grid, ranks::count(), ranks::index());
   const Layout layout(partition, halo_depth(problem, partition, method));
   require_memory(estimate_bytes(problem, layout,

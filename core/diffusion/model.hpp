@@ -2,12 +2,12 @@
 
 #include <memory>
 
-#include "case/case.hpp"
+#include "case/diffusion_case.hpp"
 #include "model/model.hpp"
 
 namespace nijimi::diffusion {
 
 // Solves  capacity ∂u/∂t = ∇·(conductivity ∇u) + source.  The case must outlive the model.
-std::unique_ptr<Model> make_model(const Case& problem, const Method& method);
+std::unique_ptr<Model> make_model(const DiffusionCase& problem, const Method& method);
 
 }  // namespace nijimi::diffusion

@@ -1,22 +1,40 @@
 #include "diffusion/painting.hpp"
 
+#include <unordered_map>
+
 #include "base/error.hpp"
 #include "parallel/ranks.hpp"
 
 namespace nijimi::diffusion {
 
-Painting::Painting(const Case& problem, const Layout& layout)
+Painting::Painting(const DiffusionCase& problem, const Layout& layout)
     : material(layout.size, static_cast<std::uint8_t>(problem.materials.size())),
       cells_in_block(problem.materials.size()) {
   const Grid& grid = problem.grid;
   const Box painted = layout.block.grown(grid.margin(1)).clipped(grid.walled_box());
   const bool is_plain = problem.materials.size() == 1 && !problem.materials[0].region.label;
+  // Where labels alone decide, each is looked for among the materials only once.
+  const bool is_by_label =
+      problem.label_at &&
+      std::all_of(problem.materials.begin() + 1, problem.materials.end(),
+                  [](const Material& each) { return each.region.label.has_value(); });
+  std::unordered_map<double, int> of_label;
+  std::pair<double, int> last{NAN, 0};
+  const auto material_at = [&](const Cell& cell) {
+    if (!is_by_label) return problem.material_at(cell);
+    const double label = problem.label_at(cell);
+    if (label != last.first && !of_label.contains(label))
+      of_label[label] = problem.material_at(cell);
+    if (label != last.first) last = {label, of_label[label]};
+    return last.second;
+  };
+
   visit_cells(layer_at(painted, 0), [&](const Cell& row) {
     std::uint8_t* cells = &material[layout.offset(row)];
     std::fill_n(cells, painted.extent(0), 0);
     for (int i = 0; i < painted.extent(0) && !is_plain; ++i) {
       const Cell cell = shifted(row, 0, i);
-      cells[i] = problem.material_at(grid.wrapped(cell));
+      cells[i] = material_at(grid.wrapped(cell));
       if (layout.block.contains(cell)) ++cells_in_block[cells[i]];
     }
   });

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "case/case.hpp"
+#include "case/diffusion_case.hpp"
 #include "grid/layout.hpp"
 
 namespace nijimi::diffusion {
@@ -15,7 +15,7 @@ struct Painting {
   std::vector<double> cells_in_block;  // by material
 
   // Refuses a material that covers no cell.
-  Painting(const Case& problem, const Layout& layout);
+  Painting(const DiffusionCase& problem, const Layout& layout);
 };
 
 }  // namespace nijimi::diffusion

@@ -30,7 +30,7 @@ double find_stable_step(const SurfaceFaces& surface) {
 
 }  // namespace
 
-Physics::Physics(const Case& given, const Partition& blocks, const Layout& shape,
+Physics::Physics(const DiffusionCase& given, const Partition& blocks, const Layout& shape,
                  const Painting& painting)
     : problem(given),
       partition(blocks),

@@ -9,7 +9,7 @@ namespace nijimi::diffusion {
 // A case laid out on this rank's block: all but the unknown field. Every time scheme shares it.
 // Flows here are per volume of one cell.
 struct Physics {
-  const Case& problem;
+  const DiffusionCase& problem;
   Partition partition;
   Layout layout;
   Halo halo;  // one cell deep
@@ -18,7 +18,7 @@ struct Physics {
   Sources sources;
   double stable_step;  // the least of capacity over the sum of conductances; may be infinite
 
-  Physics(const Case& given, const Partition& blocks, const Layout& shape)
+  Physics(const DiffusionCase& given, const Partition& blocks, const Layout& shape)
       : Physics(given, blocks, shape, Painting(given, shape)) {}
 
   void set_time(double time) {
@@ -46,7 +46,7 @@ struct Physics {
   bool is_linear() const { return medium.tables.size() == 0 && !radiates(); }
 
  private:
-  Physics(const Case& given, const Partition& blocks, const Layout& shape,
+  Physics(const DiffusionCase& given, const Partition& blocks, const Layout& shape,
           const Painting& painting);
 };
 

@@ -9,7 +9,7 @@ namespace {
 
 constexpr double most_steps = 1e14;
 
-double default_explicit_step(const Case& problem, double end, double stable_step) {
+double default_explicit_step(const DiffusionCase& problem, double end, double stable_step) {
   const bool is_driven = problem.any_value([](const Value& value) { return value.varies_in_time; });
   // Where conduction is slow, a stable step can be too long to see what drives the case.
   double step = std::min(0.9 * stable_step, is_driven ? end / 1000 : end);
@@ -23,14 +23,14 @@ double default_explicit_step(const Case& problem, double end, double stable_step
 }
 
 // In explicit steps. An implicit one costs some hundreds of them, and more on the uniform path.
-double implicit_cost(const Case& problem, bool is_uniform) {
+double implicit_cost(const DiffusionCase& problem, bool is_uniform) {
   const auto stops = static_cast<double>(problem.stop_times().size() + problem.series_times.size());
   return (100 + 2 * stops) * (is_uniform ? 1500 : 400);
 }
 
 }  // namespace
 
-Plan::Plan(const Case& problem, bool is_uniform, double stable_step) {
+Plan::Plan(const DiffusionCase& problem, bool is_uniform, double stable_step) {
   if (!problem.time) return;
   const Time& time = *problem.time;
   const double explicit_step =

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "case/case.hpp"
+#include "case/diffusion_case.hpp"
 
 namespace nijimi::diffusion {
 
@@ -14,7 +14,7 @@ struct Plan {
   std::optional<double> step;  // the longest; none if steady, or chosen by the error as it goes
   std::optional<Count> steps;
 
-  Plan(const Case& problem, bool is_uniform, double stable_step);
+  Plan(const DiffusionCase& problem, bool is_uniform, double stable_step);
 
   std::string name() const;
 };

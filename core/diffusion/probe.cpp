@@ -19,20 +19,11 @@ bool has(unsigned axes, int axis) { return (axes >> axis & 1U) != 0; }
 
 }  // namespace
 
-PointProbe::PointProbe(const Case& problem, const Point& at) : case_(problem), at_(at) {
+PointProbe::PointProbe(const DiffusionCase& problem, const Point& at) : case_(problem), at_(at) {
   const Grid& grid = problem.grid;
-  Point place{0.5, 0.5, 0.5};
-  Box touching{{0, 0, 0}, {1, 1, 1}};
-  for (int axis = 0; axis < grid.dimensions; ++axis) {
-    place[axis] = (at[axis] - grid.origin[axis]) / grid.spacing(axis);
-    place[axis] = std::clamp<double>(place[axis], 0, grid.cells[axis]);
-    if (std::abs(place[axis] - std::round(place[axis])) < 1e-7)
-      place[axis] = std::round(place[axis]);
-    touching = touching.with_range(axis, static_cast<int>(std::ceil(place[axis])) - 1,
-                                   static_cast<int>(place[axis]) + 1);
-  }
+  const Point place = grid.in_cells(at);
   // On the edge of a held or ambient region, the point belongs to the solid.
-  touching = touching.clipped(grid.box());
+  const Box touching = grid.cells_touching(at);
   home_ = touching.lo;
   visit_cells(touching, [&](const Cell& cell) {
     if (!problem.materials[problem.material_at(cell)].exterior) home_ = cell;

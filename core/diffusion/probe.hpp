@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "case/case.hpp"
+#include "case/diffusion_case.hpp"
 
 namespace nijimi::diffusion {
 
@@ -10,7 +10,7 @@ namespace nijimi::diffusion {
 // corners, which are the ones that make the flow continuous. Works on the host.
 class PointProbe {
  public:
-  PointProbe(const Case& problem, const Point& at);
+  PointProbe(const DiffusionCase& problem, const Point& at);
 
   // The cells that it reads, before they are wrapped round periodic sides.
   const Box& cells() const { return cells_; }
@@ -24,7 +24,7 @@ class PointProbe {
   double conductivity(const Cell& cell, int axis, double u) const;
   double node_value(unsigned axes, std::span<const double> u, double time) const;
 
-  const Case& case_;
+  const DiffusionCase& case_;
   Point at_;
   Cell home_{};
   Cell toward_{};  // −1 or 1: the way from the home cell's centre to the point

@@ -2,7 +2,7 @@
 
 namespace nijimi::diffusion {
 
-Sources::Sources(const Case& problem, const Layout& layout, const Painting& painting)
+Sources::Sources(const DiffusionCase& problem, const Layout& layout, const Painting& painting)
     : case_(problem), cells_in_block_(painting.cells_in_block) {
   device_.by_material = Array<double>("nijimi::sources::by_material", problem.materials.size());
   for (const Material& material : problem.materials) {

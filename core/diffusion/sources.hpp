@@ -18,7 +18,7 @@ struct SourceTerms {
 // Heat made per volume and time.
 class Sources {
  public:
-  Sources(const Case& problem, const Layout& layout, const Painting& painting);
+  Sources(const DiffusionCase& problem, const Layout& layout, const Painting& painting);
 
   const SourceTerms& on_device() const { return device_; }
   void set_time(double time);
@@ -34,7 +34,7 @@ class Sources {
   void sample_materials(double time);
   void sample_cells(const std::vector<std::uint8_t>& material, double time);
 
-  const Case& case_;
+  const DiffusionCase& case_;
   SourceTerms device_;
   std::vector<double> cells_in_block_;
   std::vector<std::uint8_t> material_;  // kept only if cells must be sampled again

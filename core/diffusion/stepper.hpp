@@ -20,10 +20,10 @@ class Stepper {
 };
 
 // One constant material, no source, and linear sides that are the same everywhere and always.
-bool is_uniform(const Case& problem);
+bool is_uniform(const DiffusionCase& problem);
 
 // How deep a halo the stepper for a case wants.
-int halo_depth(const Case& problem, const Partition& partition, const Method& method);
+int halo_depth(const DiffusionCase& problem, const Partition& partition, const Method& method);
 
 template <class Real>
 std::unique_ptr<Stepper<Real>> make_uniform_stepper(Physics& physics, const Method& method);

@@ -36,7 +36,7 @@ std::vector<Surface::Place> Surface::find_faces(const Painting& painting) const 
   return places;
 }
 
-Surface::Surface(const Case& problem, const Medium& medium, const Painting& painting)
+Surface::Surface(const DiffusionCase& problem, const Medium& medium, const Painting& painting)
     : case_(problem), device_{medium, {}, {}, {}, {}, {}, {}}, places_(find_faces(painting)) {
   std::vector<Count> cells;
   std::vector<Count> first_face;

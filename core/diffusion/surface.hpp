@@ -53,7 +53,7 @@ struct SurfaceFaces {
 
 class Surface {
  public:
-  Surface(const Case& problem, const Medium& medium, const Painting& painting);
+  Surface(const DiffusionCase& problem, const Medium& medium, const Painting& painting);
 
   const SurfaceFaces& on_device() const { return device_; }
   void set_time(double time);
@@ -74,7 +74,7 @@ class Surface {
   void sample_laws(double time);
   void sample_locals(double time);
 
-  const Case& case_;
+  const DiffusionCase& case_;
   SurfaceFaces device_;
   std::vector<Place> places_;  // by face; kept only if they must be sampled again
   bool laws_vary_ = false;

@@ -8,11 +8,13 @@
 namespace nijimi::io {
 namespace {
 
-// From indigo through red to pale yellow, with lightness linear in the Oklab colour space.
-std::array<double, 3> ramp_in_linear_light(double part) {
-  const double lightness = 0.22 + 0.74 * part;
-  const double chroma = 0.085 + 0.095 * std::sin(std::numbers::pi * part);
-  const double hue = (275 + 190 * part) * std::numbers::pi / 180;
+// Heat goes from indigo through red to pale yellow, and water from pale cyan to navy. Lightness is
+// linear in the Oklab colour space.
+std::array<double, 3> ramp_in_linear_light(Ramp ramp, double part) {
+  const bool is_heat = ramp == Ramp::heat;
+  const double lightness = is_heat ? 0.22 + 0.74 * part : 0.86 - 0.61 * part;
+  const double chroma = 0.085 + (is_heat ? 0.095 : 0.06) * std::sin(std::numbers::pi * part);
+  const double hue = (is_heat ? 275 + 190 * part : 210 + 70 * part) * std::numbers::pi / 180;
   const double a = chroma * std::cos(hue);
   const double b = chroma * std::sin(hue);
   const double l = std::pow(lightness + 0.3963377774 * a + 0.2158037573 * b, 3);
@@ -41,28 +43,26 @@ const std::map<char, std::array<int, 7>>& glyphs() {
       {'+', {0, 4, 4, 31, 4, 4, 0}},       {'=', {0, 0, 31, 0, 31, 0, 0}},
       {'(', {2, 4, 8, 8, 8, 4, 2}},        {')', {8, 4, 2, 2, 2, 4, 8}},
       {'a', {0, 0, 14, 1, 15, 17, 15}},    {'d', {1, 1, 15, 17, 17, 17, 15}},
-      {'e', {0, 0, 14, 17, 31, 16, 15}},   {'g', {0, 15, 17, 17, 15, 1, 14}},
-      {'m', {0, 0, 30, 21, 21, 21, 21}},   {'s', {0, 0, 15, 16, 14, 1, 30}},
-      {'t', {8, 8, 30, 8, 8, 8, 6}},       {'u', {0, 0, 17, 17, 17, 17, 15}},
-      {'x', {0, 0, 17, 10, 4, 10, 17}},    {'y', {0, 17, 17, 17, 15, 1, 14}},
-      {'z', {0, 0, 31, 2, 4, 8, 31}},      {'C', {15, 16, 16, 16, 16, 16, 15}},
-      {'K', {17, 18, 20, 24, 20, 18, 17}}};
+      {'e', {0, 0, 14, 17, 31, 16, 15}},   {'h', {16, 16, 30, 17, 17, 17, 17}},
+      {'p', {0, 30, 17, 17, 30, 16, 16}},  {'m', {0, 0, 30, 21, 21, 21, 21}},
+      {'s', {0, 0, 15, 16, 14, 1, 30}},    {'t', {8, 8, 30, 8, 8, 8, 6}},
+      {'u', {0, 0, 17, 17, 17, 17, 15}},   {'x', {0, 0, 17, 10, 4, 10, 17}},
+      {'y', {0, 17, 17, 17, 15, 1, 14}},   {'z', {0, 0, 31, 2, 4, 8, 31}},
+      {'C', {15, 16, 16, 16, 16, 16, 15}}, {'K', {17, 18, 20, 24, 20, 18, 17}}};
   return shapes;
 }
 
 }  // namespace
 
-const std::vector<std::uint8_t>& palette() {
-  static const auto entries = [] {
-    std::vector<std::uint8_t> bytes;
-    for (int n = 0; n < ramp_size; ++n) {
-      for (const double light : ramp_in_linear_light(n / (ramp_size - 1.0)))
-        bytes.push_back(to_srgb(light));
-    }
-    for (const std::uint8_t ink : {30, 225, 255}) bytes.insert(bytes.end(), 3, ink);
-    return bytes;
-  }();
-  return entries;
+std::vector<std::uint8_t> palette(Ramp ramp) {
+  std::vector<std::uint8_t> bytes;
+  for (int n = 0; n < ramp_size; ++n) {
+    for (const double light : ramp_in_linear_light(ramp, n / (ramp_size - 1.0)))
+      bytes.push_back(to_srgb(light));
+  }
+  constexpr int greys = palette_size - ramp_size;
+  for (int n = 0; n < greys; ++n) bytes.insert(bytes.end(), 3, 255 * n / (greys - 1));
+  return bytes;
 }
 
 void Canvas::fill(int left, int top, int across, int down, Colour colour) {

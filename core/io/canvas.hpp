@@ -7,14 +7,17 @@
 
 namespace nijimi::io {
 
-// One palette serves PNG and GIF: a ramp that brightens evenly to the eye, then three inks.
+// One palette serves PNG and GIF: a ramp whose lightness changes evenly to the eye, then greys.
 using Colour = std::uint8_t;
+enum class Ramp { heat, water };
 inline constexpr int palette_size = 256;
-inline constexpr int ramp_size = 253;
-inline constexpr Colour black = 253;
-inline constexpr Colour grey = 254;
-inline constexpr Colour white = 255;
-const std::vector<std::uint8_t>& palette();  // red, green, blue of each entry
+inline constexpr int ramp_size = 208;
+constexpr Colour grey(double brightness) {
+  return static_cast<Colour>(ramp_size + brightness * (palette_size - 1 - ramp_size));
+}
+inline constexpr Colour black = grey(0.12);
+inline constexpr Colour white = grey(1);
+std::vector<std::uint8_t> palette(Ramp ramp);  // red, green, blue of each entry
 
 // Pixels, from the top left. Whatever falls outside is dropped.
 struct Canvas {
@@ -23,6 +26,7 @@ struct Canvas {
 
   int width;
   int height;
+  Ramp ramp;
   std::vector<Colour> pixels = std::vector<Colour>(std::size_t{1} * width * height, white);
 
   void fill(int left, int top, int across, int down, Colour colour);

@@ -11,8 +11,8 @@ void write_gif(const Path& path, Count frames, const std::function<Canvas(Count)
   constexpr int hundredths_at_end = 100;
   const AsideGuard guard(path);
   const Path part = aside(path);
-  auto colours = palette();
   Canvas canvas = draw(0);
+  auto colours = palette(canvas.ramp);
 
   CGIF_Config config{};
   config.path = part.c_str();

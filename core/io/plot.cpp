@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <tuple>
 
 namespace nijimi::io {
 namespace {
@@ -36,11 +37,27 @@ std::vector<Tick> ticks(double low, double high, int pixels, int gap) {
   return marks;
 }
 
-int widest(const std::vector<Tick>& marks) {
-  std::size_t letters = 1;
-  for (const Tick& mark : marks) letters = std::max(letters, mark.text.size());
-  return static_cast<int>(letters) * Canvas::letter_width;
+int width_of(const std::string& text) {
+  return static_cast<int>(text.size()) * Canvas::letter_width;
 }
+
+int widest(const std::vector<Tick>& marks) {
+  int width = 0;
+  for (const Tick& mark : marks) width = std::max(width, width_of(mark.text));
+  return width;
+}
+
+// Where the data is drawn, and the values at the ends of its scale.
+struct Area {
+  int left, width, height;
+  double low, high;
+
+  int bottom() const { return top + height - 1; }
+  int scaled(double value, int steps) const {
+    return static_cast<int>(
+        std::lround(std::clamp((value - low) / (high - low), 0.0, 1.0) * (steps - 1)));
+  }
+};
 
 void outline(Canvas& canvas, int left, int width, int height) {
   canvas.fill(left - 1, top - 1, width + 2, height + 2, black);
@@ -55,6 +72,81 @@ std::pair<int, int> area_in_pixels(const Grid& grid) {
     return std::max(static_cast<int>(std::lround(grid.size[axis] * scale)), shortest_side);
   };
   return {side(0), side(1)};
+}
+
+void draw_axes(Canvas& canvas, const Area& area, const std::vector<Tick>& x_ticks,
+               const std::vector<Tick>& y_ticks) {
+  outline(canvas, area.left, area.width, area.height);
+  for (const Tick& tick : x_ticks) {
+    canvas.fill(area.left + tick.pixel, area.bottom() + 1, 1, tick_length, black);
+    canvas.write(area.left + tick.pixel, area.bottom() + 18, 0.5, tick.text);
+  }
+  for (const Tick& tick : y_ticks) {
+    canvas.fill(area.left - tick_length, area.bottom() - tick.pixel, tick_length, 1, black);
+    canvas.write(area.left - 8, area.bottom() - tick.pixel, 1, tick.text);
+    canvas.fill(area.left, area.bottom() - tick.pixel, area.width, 1, grey(0.87));
+  }
+  canvas.write(area.left + area.width / 2, area.bottom() + 42, 0.5, "x (m)");
+}
+
+void draw_curve(Canvas& canvas, const Area& area, std::span<const double> values) {
+  const auto last = static_cast<int>(values.size()) - 1;
+  std::optional<int> previous;
+  for (int x = 0; x < area.width; ++x) {
+    const double place = std::clamp<double>((x + 0.5) * (last + 1) / area.width - 0.5, 0, last);
+    const auto n = static_cast<int>(place);
+    const double value = std::lerp(values[n], values[std::min(n + 1, last)], place - n);
+    if (std::isnan(value)) continue;
+    const int y = area.scaled(value, area.height);
+    const int from = previous.value_or(y);
+    canvas.fill(area.left + x - 1, area.bottom() - std::max(y, from) - 1, 2, std::abs(y - from) + 2,
+                ramp_size / 2);
+    previous = y;
+  }
+}
+
+// Lit from the north-west. Slopes are measured against the mean one, so that plains show too.
+std::vector<Colour> shaded(const Box& samples, const std::vector<double>& ground) {
+  std::vector<double> facing(ground.size());
+  double mean = 1e-300;
+  visit_cells(samples, [&](const Cell& cell) {
+    const auto at = [&](int east) {
+      return ground[samples.position({std::clamp(cell[0] + east, 0, samples.hi[0] - 1),
+                                      std::clamp(cell[1] - east, 0, samples.hi[1] - 1), 0})];
+    };
+    const double rise = at(1) - at(-1);
+    facing[samples.position(cell)] = std::isnan(rise) ? 0 : rise;
+    mean += std::abs(facing[samples.position(cell)]) / static_cast<double>(ground.size());
+  });
+  std::vector<Colour> colours;
+  colours.reserve(facing.size());
+  for (const double rise : facing)
+    colours.push_back(grey(0.72 + 0.24 * std::tanh(rise / mean / 3)));
+  return colours;
+}
+
+void draw_map(Canvas& canvas, const Area& area, const Plot& plot, std::span<const double> values) {
+  const Box samples = plot.samples();
+  const auto relief = plot.ground.empty() ? std::vector<Colour>{} : shaded(samples, plot.ground);
+  const double least_shown = std::min(area.high / 100, 0.01);
+  visit_cells({{0, 0, 0}, {area.width, area.height, 1}}, [&](const Cell& pixel) {
+    const Count n = samples.position(
+        {pixel[0] * samples.hi[0] / area.width, pixel[1] * samples.hi[1] / area.height, 0});
+    Colour colour = std::isnan(values[n]) ? white : area.scaled(values[n], ramp_size);
+    if (!relief.empty() && values[n] < least_shown) colour = relief[n];
+    canvas.fill(area.left + pixel[0], area.bottom() - pixel[1], 1, 1, colour);
+  });
+}
+
+void draw_colour_bar(Canvas& canvas, const Area& area, int left,
+                     const std::vector<Tick>& value_ticks) {
+  outline(canvas, left, bar_width, area.height);
+  for (int y = 0; y < area.height; ++y)
+    canvas.fill(left, area.bottom() - y, bar_width, 1, y * ramp_size / area.height);
+  for (const Tick& tick : value_ticks) {
+    canvas.fill(left + bar_width, area.bottom() - tick.pixel, tick_length, 1, black);
+    canvas.write(left + bar_width + 10, area.bottom() - tick.pixel, 0, tick.text);
+  }
 }
 
 }  // namespace
@@ -72,79 +164,38 @@ Canvas Plot::draw(std::span<const double> values, double low, double high,
                   const std::string& caption) const {
   const bool is_curve = grid.dimensions == 1;
   const double size = std::max(std::abs(low), std::abs(high));
-  const bool is_flat = high - low <= 1e-12 * size + 1e-290;
-  const double padding = is_flat ? std::max(size, 1.0) / 100 : is_curve ? (high - low) / 20 : 0;
-  low -= padding;
-  high += padding;
+  if (high - low <= 1e-12 * size + 1e-290) high += std::max(size, 1.0) / 100;
+  const double padding = is_curve ? (high - low) / 20 : 0;
+  Area area{0, 0, 0, low - padding, high + padding};
+  std::tie(area.width, area.height) = area_in_pixels(grid);
 
-  const auto area = area_in_pixels(grid);
-  const int width = area.first;
-  const int height = area.second;
   const auto along = [&](int axis, int pixels, int gap) {
     return ticks(grid.origin[axis], grid.origin[axis] + grid.size[axis], pixels, gap);
   };
-  const auto value_ticks = ticks(low, high, height, 36);
-  const auto y_ticks = is_curve ? value_ticks : along(1, height, 44);
-  const auto x_ticks = along(0, width, std::max(widest(along(0, width, 70)) + 20, 70));
-  const int left = std::max(widest(y_ticks), 56) + 24;
-  const int bar = left + width + 28;
-  const int label_width = static_cast<int>(label.size()) * Canvas::letter_width;
-  const int right = is_curve ? 24 : std::max(bar_width + widest(value_ticks) + 24, label_width + 8);
+  const auto value_ticks = ticks(area.low, area.high, area.height, 36);
+  const auto y_ticks = is_curve ? value_ticks : along(1, area.height, 44);
+  const auto x_ticks = along(0, area.width, std::max(widest(along(0, area.width, 70)) + 20, 70));
+  area.left = std::max(widest(y_ticks), 56) + 24;
+  const int bar = area.left + area.width + 28;
+  const int right =
+      is_curve ? 24 : std::max(bar_width + widest(value_ticks) + 24, width_of(label) + 8);
+  Canvas canvas{std::max(bar + right, 480), top + area.height + below + 24,
+                ground.empty() ? Ramp::heat : Ramp::water};
 
   std::string title = caption;
   if (grid.dimensions == 3)
     title += "  z = " + brief(grid.coordinate(2, sampled_index(2, 0) + 0.5)) + " m";
-  const int title_width = static_cast<int>(title.size()) * Canvas::letter_width;
-  Canvas canvas{std::max(bar + right, 480), top + height + below + 24};
-  canvas.write(std::max(left + width / 2, title_width / 2 + 8), canvas.height - 16, 0.5, title);
-
-  outline(canvas, left, width, height);
-  const int bottom = top + height - 1;
-  for (const Tick& tick : x_ticks) {
-    canvas.fill(left + tick.pixel, bottom + 1, 1, tick_length, black);
-    canvas.write(left + tick.pixel, bottom + 18, 0.5, tick.text);
-  }
-  for (const Tick& tick : y_ticks) {
-    canvas.fill(left - tick_length, bottom - tick.pixel, tick_length, 1, black);
-    canvas.write(left - 8, bottom - tick.pixel, 1, tick.text);
-    if (is_curve) canvas.fill(left, bottom - tick.pixel, width, 1, grey);
-  }
-  canvas.write(left + width / 2, bottom + 42, 0.5, "x (m)");
+  canvas.write(std::max(area.left + area.width / 2, width_of(title) / 2 + 8), canvas.height - 16,
+               0.5, title);
   canvas.write(12, top - 26, 0, is_curve ? label : "y (m)");
-
-  const Box sampled = samples();
-  const auto scaled = [&](double value, int steps) {
-    return static_cast<int>(std::lround((value - low) / (high - low) * (steps - 1)));
-  };
+  draw_axes(canvas, area, x_ticks, y_ticks);
   if (is_curve) {
-    int previous = scaled(values[0], height);
-    for (int x = 0; x < width; ++x) {
-      const double place =
-          std::clamp((x + 0.5) * sampled.extent(0) / width - 0.5, 0.0, sampled.extent(0) - 1.0);
-      const auto n = static_cast<int>(place);
-      const int y = scaled(
-          std::lerp(values[n], values[std::min(n + 1, sampled.extent(0) - 1)], place - n), height);
-      canvas.fill(left + x - 1, bottom - std::max(y, previous) - 1, 2, std::abs(y - previous) + 2,
-                  ramp_size / 3);
-      previous = y;
-    }
-    return canvas;
+    draw_curve(canvas, area, values);
+  } else {
+    draw_map(canvas, area, *this, values);
+    draw_colour_bar(canvas, area, bar, value_ticks);
+    canvas.write(bar, top - 26, 0, label);
   }
-
-  visit_cells({{0, 0, 0}, {width, height, 1}}, [&](const Cell& pixel) {
-    const Cell sample{pixel[0] * sampled.extent(0) / width, pixel[1] * sampled.extent(1) / height,
-                      0};
-    canvas.fill(left + pixel[0], bottom - pixel[1], 1, 1,
-                scaled(values[sampled.position(sample)], ramp_size));
-  });
-  outline(canvas, bar, bar_width, height);
-  for (int y = 0; y < height; ++y)
-    canvas.fill(bar, bottom - y, bar_width, 1, y * ramp_size / height);
-  for (const Tick& tick : value_ticks) {
-    canvas.fill(bar + bar_width, bottom - tick.pixel, tick_length, 1, black);
-    canvas.write(bar + bar_width + 10, bottom - tick.pixel, 0, tick.text);
-  }
-  canvas.write(bar, top - 26, 0, label);
   return canvas;
 }
 

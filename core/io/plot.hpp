@@ -12,6 +12,7 @@ namespace nijimi::io {
 struct Plot {
   Grid grid;
   std::string label;
+  std::vector<double> ground;  // samples of it; if given, the field is water drawn over its relief
 
   // The cells that a picture shows: at most one for each of its pixels.
   Box samples() const;

@@ -99,7 +99,7 @@ void write_png(const Path& path, const Canvas& canvas) {
   image.format = PNG_FORMAT_RGB_COLORMAP;
   image.colormap_entries = palette_size;
   if (png_image_write_to_file(&image, aside(path).c_str(), 0, canvas.pixels.data(), 0,
-                              palette().data()) == 0) {
+                              palette(canvas.ramp).data()) == 0) {
     throw InputError("cannot write " + path.string() + ": " + image.message);
   }
   put_in_place(path);

@@ -1,6 +1,7 @@
 #include "io/raster.hpp"
 
 #include "base/error.hpp"
+#include "io/geo.hpp"
 #include "io/npy.hpp"
 #include "io/png.hpp"
 #include "io/result_file.hpp"
@@ -11,9 +12,11 @@ std::shared_ptr<Raster> open_raster(const Path& path) {
   const std::string extension = extension_of(path);
   if (extension == ".npy") return open_npy(path);
   if (extension == ".png") return open_png(path);
-  if (extension == ".tif" || extension == ".tiff") return open_tiff(path);
+  for (const char* known : {".tif", ".tiff", ".asc", ".txt", ".grd"}) {
+    if (extension == known) return open_with_gdal(path);
+  }
   if (is_result_name(path)) return open_last_frame(path);
-  throw InputError(path.string() + " is not a .npy, .png, .tif or .h5 file");
+  throw InputError(path.string() + " is not a .npy, .png, .tif, .asc or .h5 file");
 }
 
 }  // namespace nijimi::io

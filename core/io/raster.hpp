@@ -1,11 +1,20 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "base/box.hpp"
 #include "io/file.hpp"
 
 namespace nijimi::io {
+
+// Where a map lies.
+struct Georeference {
+  std::array<double, 2> origin;  // the corner with the smallest x and y
+  std::array<double, 2> spacing;
+  std::string coordinate_system;
+  std::string fault;  // why these are not metres along x and y; empty if they are
+};
 
 // An array of numbers in a file, read as needed and fastest in the order of visit_cells().
 // Whatever the format, row 0 is the smallest y.
@@ -17,11 +26,11 @@ class Raster {
 
   int dimensions = 0;
   Cell cells{1, 1, 1};
+  std::optional<Georeference> place;
+  bool has_gaps = false;  // NaN marks a cell outside the domain, and is no fault
 };
 
-// Opens .npy, .png, .tif, .tiff, or the last frame of a result file (.h5).
+// Opens .npy, .png, TIFF, an ESRI ASCII grid, or the last frame of a result file (.h5).
 std::shared_ptr<Raster> open_raster(const Path& path);
-
-std::shared_ptr<Raster> open_tiff(const Path& path);
 
 }  // namespace nijimi::io

@@ -31,17 +31,21 @@ void write_structure(const Path& path, const ResultLayout& layout) {
   Hdf5File file(path, Hdf5File::Mode::create);
   file.set_format("result", format_version);
   file.set_text("/", "case", layout.case_text);
-  file.set_text("/", "field", layout.field);
+  file.set_text("/", "field", layout.fields[0].name);
+  if (!layout.coordinate_system.empty()) file.set_text("/", "crs_wkt", layout.coordinate_system);
   add_coordinate(file, "time", "s", layout.frames, [](int) { return NAN; });
   std::vector<std::string> axes{"time"};
   for (int axis = grid.dimensions - 1; axis >= 0; --axis) {
     add_coordinate(file, axes.emplace_back(axis_names[axis]), "m", grid.cells[axis],
                    [&](int n) { return grid.coordinate(axis, n + 0.5); });
   }
-  file.add_array(layout.field, after(layout.frames, file_order(grid.cells, grid.dimensions)),
-                 layout.is_single);
-  if (!layout.units.empty()) file.set_text(layout.field, "units", layout.units);
-  file.attach_axes(layout.field, axes);
+  const auto shape = file_order(grid.cells, grid.dimensions);
+  for (const ResultField& field : layout.fields) {
+    file.add_array(field.name, field.has_frames ? after(layout.frames, shape) : shape,
+                   layout.is_single);
+    if (!field.units.empty()) file.set_text(field.name, "units", field.units);
+    file.attach_axes(field.name, {axes.begin() + (field.has_frames ? 0 : 1), axes.end()});
+  }
   file.close();
 }
 
@@ -53,6 +57,7 @@ class LastFrame : public Raster {
         field_(file_.text("/", "field")) {
     if (frame_ < 0) throw InputError(path.string() + " has no whole frame");
     const auto shape = file_.shape(field_);
+    has_gaps = field_ == "depth";
     dimensions = std::clamp(static_cast<int>(shape.size()) - 1, 0, 3);
     std::copy_n(shape.rbegin(), dimensions, cells.begin());
   }
@@ -90,11 +95,13 @@ void create_result_file(const Path& path, const ResultLayout& layout) {
   put_in_place(path);
 }
 
-void write_frame_part(Hdf5File& file, const ResultLayout& layout, Count frame, const Box& box,
-                      std::span<const double> values) {
-  const int dimensions = layout.grid.dimensions;
-  file.write(layout.field, after(frame, file_order(box.lo, dimensions)),
-             after(1, file_shape(box, dimensions)), values);
+void write_field_part(Hdf5File& file, const ResultLayout& layout, int field, Count frame,
+                      const Box& box, std::span<const double> values) {
+  const ResultField& target = layout.fields[field];
+  const auto start = file_order(box.lo, layout.grid.dimensions);
+  const auto shape = file_shape(box, layout.grid.dimensions);
+  file.write(target.name, target.has_frames ? after(frame, start) : start,
+             target.has_frames ? after(1, shape) : shape, values);
 }
 
 void write_frame_time(Hdf5File& file, Count frame, double time) {

@@ -24,18 +24,38 @@ constexpr std::string_view frame_pattern = R"(   <Grid GridType="Uniform">
      <DataItem Dimensions="3" Precision="8">{origin}</DataItem>
      <DataItem Dimensions="3" Precision="8">{spacing}</DataItem>
     </Geometry>
-    <Attribute Name="{field}" Center="Cell">
+)";
+
+constexpr std::string_view field_pattern = R"(    <Attribute Name="{field}" Center="Cell">
      <DataItem ItemType="HyperSlab" Dimensions="{cells}">
-      <DataItem Dimensions="3 {rank}" NumberType="Int">{frame} {zeros} 1 {ones} 1 {shape}</DataItem>
-      <DataItem Format="HDF" Precision="{bytes}" Dimensions="{frames} {shape}">{file}:/{field}</DataItem>
+      <DataItem Dimensions="3 {rank}" NumberType="Int">{start} {stride} {count}</DataItem>
+      <DataItem Format="HDF" Precision="{bytes}" Dimensions="{shape}">{file}:/{field}</DataItem>
      </DataItem>
     </Attribute>
-   </Grid>
 )";
 
 template <class Numbers>
 std::string spaced(const Numbers& numbers) {
   return fmt::format("{}", fmt::join(numbers, " "));
+}
+
+std::string describe_field(const Path& result, const ResultLayout& layout, const ResultField& field,
+                           Count frame) {
+  using namespace fmt::literals;
+  auto shape = file_order(layout.grid.cells, layout.grid.dimensions);
+  auto count = shape;
+  std::vector<Count> start(shape.size());
+  if (field.has_frames) {
+    shape.insert(shape.begin(), layout.frames);
+    count.insert(count.begin(), 1);
+    start.insert(start.begin(), frame);
+  }
+  return fmt::format(field_pattern, "field"_a = field.name,
+                     "cells"_a = spaced(file_order(layout.grid.cells, 3)), "rank"_a = shape.size(),
+                     "start"_a = spaced(start), "stride"_a = spaced(std::vector(shape.size(), 1)),
+                     "count"_a = spaced(count), "shape"_a = spaced(shape),
+                     "bytes"_a = layout.is_single ? 4 : 8,
+                     "file"_a = escaped(result.filename().string()));
 }
 
 }  // namespace
@@ -56,15 +76,14 @@ void write_xdmf(const Path& result, const ResultLayout& layout) {
   Count frame = 0;
   for (const double time : frame_times(result)) {
     xml += fmt::format(
-        frame_pattern, "time"_a = time, "frame"_a = frame++, "frames"_a = layout.frames,
+        frame_pattern, "time"_a = time,
         "corners"_a = spaced(std::array{grid.cells[2] + 1, grid.cells[1] + 1, grid.cells[0] + 1}),
         "origin"_a = spaced(std::array{grid.origin[2], grid.origin[1], grid.origin[0]}),
-        "spacing"_a = spaced(std::array{thickness(2), thickness(1), thickness(0)}),
-        "cells"_a = spaced(file_order(grid.cells, 3)),
-        "shape"_a = spaced(file_order(grid.cells, dimensions)), "rank"_a = dimensions + 1,
-        "zeros"_a = spaced(std::vector(dimensions, 0)),
-        "ones"_a = spaced(std::vector(dimensions, 1)), "field"_a = layout.field,
-        "bytes"_a = layout.is_single ? 4 : 8, "file"_a = escaped(result.filename().string()));
+        "spacing"_a = spaced(std::array{thickness(2), thickness(1), thickness(0)}));
+    for (const ResultField& field : layout.fields)
+      xml += describe_field(result, layout, field, frame);
+    xml += "   </Grid>\n";
+    ++frame;
   }
   write_whole(xdmf_beside(result), xml + "  </Grid>\n </Domain>\n</Xdmf>\n");
 }

@@ -19,7 +19,7 @@ struct Summary {
 };
 
 struct Reading {
-  std::string name;  // PROBE.name or FLOW.name
+  std::string name;  // such as PROBE.name or FLOW.name
   double value;
 };
 
@@ -29,8 +29,21 @@ struct Clock {
   Count iterations = 0;
 };
 
-// Beside the field, all that a run needs to go on as if it had never stopped.
-using Memento = std::map<std::string, double>;
+struct FieldInfo {
+  enum class Role {
+    frames,    // recorded at each output time
+    backdrop,  // the ground, which never changes
+    map        // sums up the run so far
+  };
+
+  std::string name;
+  std::string units;
+  Role role;
+  bool is_state;  // a checkpoint must keep it
+};
+
+// Beside the clock and the fields, all that a run needs to go on as if it had never stopped.
+using Memento = std::map<std::string, std::vector<double>>;
 
 // What the time loop needs of a physical model. Every rank makes each call, but for read and write.
 class Model {
@@ -43,6 +56,9 @@ class Model {
   // How the case will be computed, and what the user should know about that.
   virtual Report plan() const = 0;
   virtual std::vector<std::string> notes() const = 0;
+
+  // The first is the main one.
+  virtual std::vector<FieldInfo> fields() const = 0;
 
   // Takes the memory and sets the initial state. Only the calls above may come before it.
   virtual void start() = 0;
@@ -58,21 +74,31 @@ class Model {
   virtual Summary summary() = 0;
   virtual std::vector<Reading> readings() = 0;
 
-  // The field, on a box within this rank's block.
-  virtual void read(const Box& box, std::span<double> values) = 0;
-  virtual void write(const Box& box, std::span<const double> values) = 0;
+  // One of fields(), on a box within this rank's block.
+  virtual void read(int field, const Box& box, std::span<double> values) = 0;
+  virtual void write(int field, const Box& box, std::span<const double> values) = 0;
 
   virtual Memento memento() = 0;
-  virtual void restore(const Memento& memento) = 0;
+  // After the fields have been written.
+  virtual void restore(const Clock& clock, const Memento& memento) = 0;
 };
+
+inline std::vector<int> fields_with_role(const Model& model, FieldInfo::Role role) {
+  const auto fields = model.fields();
+  std::vector<int> indices;
+  for (int field = 0; field < std::ssize(fields); ++field) {
+    if (fields[field].role == role) indices.push_back(field);
+  }
+  return indices;
+}
 
 // Calls visit(box, values) for slabs that cover this rank's block.
 template <class Visit>
-void visit_slabs(Model& model, const Visit& visit) {
+void visit_slabs(Model& model, int field, const Visit& visit) {
   std::vector<double> values;
   for (const Box& slab : slabs(model.partition().block())) {
     values.resize(slab.count());
-    model.read(slab, values);
+    model.read(field, slab, values);
     visit(slab, std::span<const double>(values));
   }
 }

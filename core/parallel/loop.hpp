@@ -16,6 +16,7 @@ using Range = Kokkos::RangePolicy<Execution, Kokkos::IndexType<Count>>;
 #if NIJIMI_ON_HOST
 // Below this many light iterations, waking other threads costs more than it saves.
 inline constexpr Count cells_per_task = 4096;
+inline constexpr Count indices_per_task = 1024;
 
 // Calls task(n) for n below `count`, each on one thread, with subnormals flushed.
 template <class Schedule = Kokkos::Static, class Task>
@@ -24,6 +25,7 @@ void for_each_task(const char* label, Count count, const Task& task) {
     const FlushSubnormals flush;
     task(n);
   };
+  if (count == 0) return;
   if (count == 1) return flushed(0);
   using Policy =
       Kokkos::RangePolicy<Execution, Kokkos::IndexType<Count>, Kokkos::Schedule<Schedule>>;
@@ -72,9 +74,9 @@ void for_each_row(const char* label, const Box& box, const Row& row) {
 template <class Body>
 void for_each_index(const char* label, Count count, const Body& body) {
 #if NIJIMI_ON_HOST
-  constexpr Count per_task = 1024;
-  for_each_task(label, divide_up(count, per_task), [&](Count task) {
-    for (Count n = task * per_task; n < std::min(count, (task + 1) * per_task); ++n) body(n);
+  for_each_task(label, divide_up(count, indices_per_task), [&](Count task) {
+    const Count end = std::min(count, (task + 1) * indices_per_task);
+    for (Count n = task * indices_per_task; n < end; ++n) body(n);
   });
 #else
   if (count > 0) Kokkos::parallel_for(label, Range(0, count), body);
@@ -132,6 +134,13 @@ void for_each_cell(const char* label, const Box& box, const Body& body) {
 template <class Total, class Body>
 Total reduce_indices(const char* label, Count count, const Body& body) {
   Total total{};
+  if (count == 0) return total;
+#if NIJIMI_ON_HOST
+  if (count <= indices_per_task) {
+    for (Count n = 0; n < count; ++n) body(n, total);
+    return total;
+  }
+#endif
   Kokkos::parallel_reduce(label, Range(0, count), body, Joiner<Total>(total));
   return total;
 }
@@ -142,14 +151,18 @@ Total reduce_cells(const char* label, const Box& box, const Body& body) {
   if (box.empty()) return {};
 #if NIJIMI_ON_HOST
   const RowTasks tasks(box);
-  return reduce_indices<Total>(label, tasks.count(), [&](Count task, Total& total) {
-    const FlushSubnormals flush;
+  std::vector<Total> parts(tasks.count());
+  for_each_task(label, tasks.count(), [&](Count task) {
     Total part{};
     tasks.visit(task, [&](int first, int end, int j, int k) {
       for (int i = first; i < end; ++i) body(i, j, k, part);
     });
-    total.join(part);
+    parts[task] = part;
   });
+  // Joined in order, the total does not depend on the number of threads.
+  Total total{};
+  for (const Total& part : parts) total.join(part);
+  return total;
 #else
   // A thread takes a short column, to share the cost of finding its place.
   constexpr int tall = 8;

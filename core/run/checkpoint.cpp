@@ -2,8 +2,6 @@
 
 #include <zlib.h>
 
-#include <sstream>
-
 #include "base/error.hpp"
 #include "io/hdf5.hpp"
 #include "parallel/ranks.hpp"
@@ -40,40 +38,52 @@ Checkpoint::Checkpoint(io::Path path, const Case& problem, Model& model)
       model_(model),
       input_checksum_(checksum(problem.input_files)) {}
 
-void Checkpoint::write(Memento extras) {
-  const int dimensions = case_.grid.dimensions;
-  extras.merge(model_.memento());
-  const io::AsideGuard guard(path_);
-  if (ranks::is_first()) {
-    Hdf5File file(io::aside(path_), Hdf5File::Mode::create);
-    file.set_format("checkpoint", checkpoint_version);
-    file.set_text("/", "case", case_.text);
-    file.set_text("/", "identity", case_.identity);
-    file.set_number("/", "input_checksum", input_checksum_);
-    file.set_text("/", "precision", model_.is_single() ? "single" : "double");
-    file.add_array("u", io::file_order(case_.grid.cells, dimensions), model_.is_single());
-    std::string names;
-    for (const auto& [name, number] : extras) {
-      file.set_number("u", name, number);
-      names += name + " ";
-    }
-    file.set_text("u", "state", names);
-    file.close();
-    io::File(io::aside(path_), io::File::Mode::update).reserve_disk_space();
+void Checkpoint::write_structure(Count frames, const Memento& memento) const {
+  Hdf5File file(io::aside(path_), Hdf5File::Mode::create);
+  file.set_format("checkpoint", checkpoint_version);
+  file.set_text("/", "case", case_.text);
+  file.set_text("/", "identity", case_.identity);
+  file.set_number("/", "input_checksum", input_checksum_);
+  file.set_text("/", "precision", model_.is_single() ? "single" : "double");
+  file.set_number("/", "time", model_.clock().time);
+  file.set_number("/", "steps", static_cast<double>(model_.clock().steps));
+  file.set_number("/", "iterations", static_cast<double>(model_.clock().iterations));
+  file.set_number("/", "frames", static_cast<double>(frames));
+  for (const auto& [name, numbers] : memento) {
+    file.add_array(name, {std::ssize(numbers)});
+    if (!numbers.empty()) file.write(name, {0}, {std::ssize(numbers)}, numbers);
   }
-  ranks::barrier();
+  for (const FieldInfo& field : model_.fields()) {
+    if (field.is_state)
+      file.add_array(field.name, io::file_order(case_.grid.cells, case_.grid.dimensions),
+                     model_.is_single());
+  }
+  file.close();
+  io::File(io::aside(path_), io::File::Mode::update).reserve_disk_space();
+}
 
+void Checkpoint::write(Count frames) {
+  const Memento memento = model_.memento();
+  const io::AsideGuard guard(path_);
+  ranks::on_first([&] { write_structure(frames, memento); });
+
+  const int dimensions = case_.grid.dimensions;
+  const auto fields = model_.fields();
   Hdf5File file(io::aside(path_), Hdf5File::Mode::update_together);
-  visit_slabs(model_, [&](const Box& slab, std::span<const double> values) {
-    file.write("u", io::file_order(slab.lo, dimensions), io::file_shape(slab, dimensions), values);
-  });
+  for (int field = 0; field < std::ssize(fields); ++field) {
+    if (!fields[field].is_state) continue;
+    visit_slabs(model_, field, [&](const Box& slab, std::span<const double> values) {
+      file.write(fields[field].name, io::file_order(slab.lo, dimensions),
+                 io::file_shape(slab, dimensions), values);
+    });
+  }
   file.close();
   io::File(io::aside(path_), io::File::Mode::update).sync();
   ranks::barrier();
   if (ranks::is_first()) io::put_in_place(path_);
 }
 
-Memento Checkpoint::read() {
+Count Checkpoint::read() {
   const Hdf5File file(path_, Hdf5File::Mode::read);
   file.require_format("checkpoint", checkpoint_version);
   const auto require = [&](bool is_same, const std::string& difference) {
@@ -85,19 +95,26 @@ Memento Checkpoint::read() {
   const std::string precision = file.text("/", "precision");
   require((precision == "single") == model_.is_single(), "it is in " + precision + " precision");
 
-  Memento memento;
-  std::istringstream names(file.text("u", "state"));
-  for (std::string name; names >> name;) memento[name] = file.number("u", name);
-  model_.restore(memento);
-
   const int dimensions = case_.grid.dimensions;
+  const auto fields = model_.fields();
   std::vector<double> values;
-  for (const Box& slab : slabs(model_.partition().block())) {
-    values.resize(slab.count());
-    file.read("u", io::file_order(slab.lo, dimensions), io::file_shape(slab, dimensions), values);
-    model_.write(slab, values);
+  for (int field = 0; field < std::ssize(fields); ++field) {
+    if (!fields[field].is_state) continue;
+    for (const Box& slab : slabs(model_.partition().block())) {
+      values.resize(slab.count());
+      file.read(fields[field].name, io::file_order(slab.lo, dimensions),
+                io::file_shape(slab, dimensions), values);
+      model_.write(field, slab, values);
+    }
   }
-  return memento;
+
+  Memento memento = model_.memento();  // for its names and sizes
+  for (auto& [name, numbers] : memento) {
+    if (!numbers.empty()) file.read(name, {0}, {std::ssize(numbers)}, numbers);
+  }
+  const auto count = [&](const char* name) { return static_cast<Count>(file.number("/", name)); };
+  model_.restore({file.number("/", "time"), count("steps"), count("iterations")}, memento);
+  return count("frames");
 }
 
 }  // namespace nijimi

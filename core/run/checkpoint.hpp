@@ -13,13 +13,14 @@ class Checkpoint {
 
   const io::Path& path() const { return path_; }
 
-  // `extras` is the time loop's own state. The last checkpoint stays until this one is whole.
-  void write(Memento extras);
+  // `frames` have been recorded so far. The last checkpoint stays until this one is whole.
+  void write(Count frames);
 
-  // Refuses a checkpoint of another problem. Changes no file.
-  Memento read();
+  // Restores the model and returns the frames. Refuses a checkpoint of another problem.
+  Count read();
 
  private:
+  void write_structure(Count frames, const Memento& memento) const;
   io::Path path_;
   const Case& case_;
   Model& model_;

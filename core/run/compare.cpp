@@ -48,6 +48,7 @@ Comparison compare_fields(io::Raster& a, io::Raster& b, const Closeness& closene
   Largest absolute;
   Largest relative;
   visit_cells({{}, a.cells}, [&](const Cell& cell) {
+    if ((a.has_gaps || b.has_gaps) && std::isnan(a.at(cell)) && std::isnan(b.at(cell))) return;
     const Difference difference(a.at(cell), b.at(cell), closeness);
     absolute.add(difference.absolute, cell);
     relative.add(difference.relative, cell);
@@ -69,6 +70,11 @@ std::optional<double> log_number(std::string_view text) {
       std::regex_replace(std::string(trimmed(text).substr(0, longest)), exponent, "$1e$2$3"));
 }
 
+bool is_reading(const std::string& key) {
+  return std::ranges::any_of(std::array{"PROBE.", "FLOW.", "LEVEL.", "DISCHARGE.", "VOLUME."},
+                             [&](const char* kind) { return key.starts_with(kind); });
+}
+
 std::map<std::string, double> read_log(const io::Path& path) {
   std::string text = io::read_text(path);
   std::replace(text.begin(), text.end(), '\r', '\n');
@@ -80,8 +86,7 @@ std::map<std::string, double> read_log(const io::Path& path) {
     std::string key(trimmed(line.substr(0, equals)));
     if (lower_case(key) == "mass") key = "MASS";
     if (lower_case(key) == "centre") key = "CENTRE";
-    if (key != "MASS" && key != "CENTRE" && !key.starts_with("PROBE.") && !key.starts_with("FLOW."))
-      continue;
+    if (key != "MASS" && key != "CENTRE" && !is_reading(key)) continue;
     const auto number = log_number(line.substr(equals + 1));
     if (!number) throw InputError(fmt::format("{}: {} is not a number", path.string(), key));
     if (!results.emplace(key, *number).second) {

@@ -30,14 +30,14 @@ Sample::Sample(const io::Path& image, std::map<double, double> conductivities)
     const double count = ranks::sum(own);
     if (count > 0) fractions_[label] = count / static_cast<double>(grid_.box().count());
   }
-  if (fractions_.size() > Case::most_materials) {
-    throw InputError(image.string() + " has more than " + std::to_string(Case::most_materials) +
-                     " labels");
+  if (fractions_.size() > DiffusionCase::most_materials) {
+    throw InputError(image.string() + " has more than " +
+                     std::to_string(DiffusionCase::most_materials) + " labels");
   }
 }
 
-Case Sample::insulated_case() const {
-  Case problem;
+DiffusionCase Sample::insulated_case() const {
+  DiffusionCase problem;
   problem.grid = grid_;
   problem.label_at = [image = image_](const Cell& cell) { return image->at(cell); };
   for (const auto& entry : fractions_) {
@@ -50,7 +50,7 @@ Case Sample::insulated_case() const {
 
 // With only one side held, what touches it takes its value, and the rest keeps its initial 0.
 bool Sample::is_blocked(int axis) const {
-  Case problem = insulated_case();
+  DiffusionCase problem = insulated_case();
   const int near_side = 2 * axis;
   problem.sides[near_side] = Exterior::held(Value(1));
   const auto model = diffusion::make_model(problem, {});
@@ -59,7 +59,7 @@ bool Sample::is_blocked(int axis) const {
   for (const Box& slab :
        slabs(layer_at(grid_.box(), near_side + 1).clipped(model->partition().block()))) {
     std::vector<double> values(slab.count());
-    model->read(slab, values);
+    model->read(0, slab, values);
     highest = std::max(highest, std::ranges::max(values));
   }
   return ranks::max(highest) < 0.5;
@@ -70,7 +70,7 @@ Sample::Conduction Sample::conduct(int axis) const {
       fractions_, [&](const auto& entry) { return conductivities_.at(entry.first) == 0; });
   if (has_insulator && is_blocked(axis)) return {0, true, 0};
 
-  Case problem = insulated_case();
+  DiffusionCase problem = insulated_case();
   const int near_side = 2 * axis;
   problem.sides[near_side] = Exterior::held(Value(1));
   problem.sides[near_side + 1] = Exterior::held(Value(0));

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "case/case.hpp"
+#include "case/diffusion_case.hpp"
 #include "io/raster.hpp"
 
 namespace nijimi {
@@ -29,7 +29,7 @@ class Sample {
   std::optional<double> tortuosity(const Conduction& conduction) const;
 
  private:
-  Case insulated_case() const;
+  DiffusionCase insulated_case() const;
   bool is_blocked(int axis) const;
 
   std::shared_ptr<io::Raster> image_;

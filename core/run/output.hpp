@@ -26,6 +26,8 @@ class OutputWriter {
 
 std::unique_ptr<OutputWriter> make_result_writer(const Case& problem, Model& model);
 std::unique_ptr<OutputWriter> make_history_writer(const Case& problem, Model& model);
-std::unique_ptr<OutputWriter> make_picture_writer(const Case& problem, Model& model);
+std::unique_ptr<OutputWriter> make_map_writer(const Case& problem, Model& model);
+std::unique_ptr<OutputWriter> make_picture_writer(const Case& problem, Model& model,
+                                                  const io::Path& path);
 
 }  // namespace nijimi

@@ -1,4 +1,4 @@
-#include <cstring>
+
 
 #include "base/error.hpp"
 #include "base/sum.hpp"
@@ -12,7 +12,7 @@ namespace nijimi {
 namespace {
 
 // The cells that a picture shows, on every rank.
-std::vector<double> gather_samples(Model& model, const io::Plot& plot) {
+std::vector<double> gather_samples(Model& model, int field, const io::Plot& plot) {
   const Box samples = plot.samples();
   const Box& block = model.partition().block();
   std::vector<double> values(samples.count());
@@ -23,7 +23,7 @@ std::vector<double> gather_samples(Model& model, const io::Plot& plot) {
     for (const Box& part :
          slabs(block.clipped({{block.lo[0], j, k}, {block.hi[0], j + 1, k + 1}}))) {
       row.resize(part.count());
-      model.read(part, row);
+      model.read(field, part, row);
       for (int x = 0; x < samples.hi[0]; ++x) {
         const int i = plot.sampled_index(0, x);
         if (part.spans(0, i)) values[samples.position({x, y, 0})] = row[i - part.lo[0]];
@@ -34,18 +34,32 @@ std::vector<double> gather_samples(Model& model, const io::Plot& plot) {
   return values;
 }
 
-// A PNG of the end, or a GIF. A GIF's colours must mean the same in every frame, so its samples
+std::string label_of(const FieldInfo& field) {
+  std::string label = field.name;
+  std::replace(label.begin(), label.end(), '_', ' ');
+  return field.units.empty() ? label
+                             : label + " (" + (field.units == "degC" ? "C" : field.units) + ")";
+}
+
+void widen(Extremes& range, const std::vector<double>& values) {
+  for (const double value : values) {
+    if (!std::isnan(value)) range.add(value);
+  }
+}
+
+// A PNG of the model's first map, or else of the end; or a GIF.
+// A GIF's colours must mean the same in every frame, so its samples
 // wait in a file beside it until the run is over.
 class PictureWriter : public OutputWriter {
  public:
-  PictureWriter(const Case& problem, Model& model)
-      : path_(problem.output.image),
+  PictureWriter(const Case& problem, Model& model, io::Path path)
+      : path_(std::move(path)),
         spool_path_(path_.string() + ".frames"),
         is_animated_(io::extension_of(path_) == ".gif"),
         is_steady_(!problem.time),
         times_(problem.output_times()),
         model_(model),
-        plot_{problem.grid, problem.units().empty() ? "u" : "u (" + problem.units() + ")"},
+        plot_{problem.grid, label_of(model.fields()[0]), {}},
         frame_bytes_(plot_.samples().count() * Count{sizeof(double)}) {}
 
   std::vector<io::Path> paths() const override { return {path_}; }
@@ -61,7 +75,7 @@ class PictureWriter : public OutputWriter {
 
   void record(Count frame, const Summary& /*summary*/) override {
     if (!is_animated_) return;
-    const std::vector<double> values = gather_samples(model_, plot_);
+    const std::vector<double> values = gather_samples(model_, 0, plot_);
     if (spool_) spool_->write_at(frame * frame_bytes_, std::as_bytes(std::span(values)));
   }
 
@@ -70,12 +84,19 @@ class PictureWriter : public OutputWriter {
   }
 
   void finish() override {
+    for (const int field : fields_with_role(model_, FieldInfo::Role::backdrop))
+      plot_.ground = gather_samples(model_, field, plot_);
     if (spool_) write_animation(*spool_);
     if (is_animated_) return;
-    const std::vector<double> values = gather_samples(model_, plot_);
-    if (!ranks::is_first()) return;
-    const auto [low, high] = std::ranges::minmax(values);
-    io::write_png(path_, plot_.draw(values, low, high, caption(times_.back())));
+
+    const auto maps = fields_with_role(model_, FieldInfo::Role::map);
+    const int field = maps.empty() ? 0 : maps[0];
+    plot_.label = label_of(model_.fields()[field]);
+    const std::vector<double> values = gather_samples(model_, field, plot_);
+    Extremes range;
+    widen(range, values);
+    if (ranks::is_first())
+      io::write_png(path_, plot_.draw(values, range.min, range.max, caption(times_.back())));
   }
 
  private:
@@ -91,7 +112,7 @@ class PictureWriter : public OutputWriter {
     Extremes range;
     for (Count frame = 0; frame < std::ssize(times_); ++frame) {
       load(frame);
-      for (const double value : values) range.add(value);
+      widen(range, values);
     }
     io::write_gif(path_, std::ssize(times_), [&](Count frame) {
       load(frame);
@@ -111,8 +132,9 @@ class PictureWriter : public OutputWriter {
 
 }  // namespace
 
-std::unique_ptr<OutputWriter> make_picture_writer(const Case& problem, Model& model) {
-  return std::make_unique<PictureWriter>(problem, model);
+std::unique_ptr<OutputWriter> make_picture_writer(const Case& problem, Model& model,
+                                                  const io::Path& path) {
+  return std::make_unique<PictureWriter>(problem, model, path);
 }
 
 }  // namespace nijimi

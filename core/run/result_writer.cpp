@@ -10,11 +10,14 @@ class ResultWriter : public OutputWriter {
  public:
   ResultWriter(const Case& problem, Model& model)
       : path_(problem.output.file), model_(model), layout_{problem.grid,
+                                                           problem.coordinate_system,
                                                            std::ssize(problem.output_times()),
-                                                           "u",
-                                                           problem.units(),
+                                                           {},
                                                            model.is_single(),
-                                                           problem.text} {}
+                                                           problem.text} {
+    for (const FieldInfo& field : model.fields())
+      layout_.fields.push_back({field.name, field.units, field.role == FieldInfo::Role::frames});
+  }
 
   std::vector<io::Path> paths() const override { return {path_, io::xdmf_beside(path_)}; }
 
@@ -31,9 +34,9 @@ class ResultWriter : public OutputWriter {
 
   void record(Count frame, const Summary& /*summary*/) override {
     io::Hdf5File file(path_, io::Hdf5File::Mode::update_together);
-    visit_slabs(model_, [&](const Box& slab, std::span<const double> values) {
-      io::write_frame_part(file, layout_, frame, slab, values);
-    });
+    write_fields(file, FieldInfo::Role::frames, frame);
+    if (frame == 0) write_fields(file, FieldInfo::Role::backdrop, frame);
+    if (frame == 0 || frame + 1 == layout_.frames) write_fields(file, FieldInfo::Role::map, frame);
     ranks::barrier();
     if (ranks::is_first()) io::write_frame_time(file, frame, model_.clock().time);
     file.close();
@@ -45,6 +48,13 @@ class ResultWriter : public OutputWriter {
   }
 
  private:
+  void write_fields(io::Hdf5File& file, FieldInfo::Role role, Count frame) {
+    for (const int field : fields_with_role(model_, role)) {
+      visit_slabs(model_, field, [&](const Box& slab, std::span<const double> values) {
+        io::write_field_part(file, layout_, field, frame, slab, values);
+      });
+    }
+  }
   io::Path path_;
   Model& model_;
   io::ResultLayout layout_;

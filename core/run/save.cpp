@@ -17,7 +17,7 @@ void save_field(Model& model, const io::Path& path, int ring) {
   if (ranks::is_first()) layout.create(io::aside(path));
   ranks::barrier();
   io::File file(io::aside(path), io::File::Mode::update);
-  visit_slabs(model, [&](const Box& slab, std::span<const double> values) {
+  visit_slabs(model, 0, [&](const Box& slab, std::span<const double> values) {
     layout.write(file, {in_file(slab.lo), in_file(slab.hi)}, values);
   });
   file.sync();

@@ -20,7 +20,9 @@ Writers make_writers(const Case& problem, Model& model) {
   Writers writers;
   if (!problem.output.file.empty()) writers.push_back(make_result_writer(problem, model));
   if (!problem.output.probes.empty()) writers.push_back(make_history_writer(problem, model));
-  if (!problem.output.image.empty()) writers.push_back(make_picture_writer(problem, model));
+  if (!problem.output.maps.empty()) writers.push_back(make_map_writer(problem, model));
+  for (const io::Path& image : problem.output.images)
+    writers.push_back(make_picture_writer(problem, model, image));
   return writers;
 }
 
@@ -53,8 +55,7 @@ class TimeLoop {
 
   RunResult run() {
     model_.start();
-    if (options_.resume && checkpoint_)
-      frames_ = static_cast<Count>(checkpoint_->read().at("frames"));
+    if (options_.resume && checkpoint_) frames_ = checkpoint_->read();
     fence();
     const Stopwatch stopwatch;
     if (case_.time) {
@@ -131,7 +132,7 @@ class TimeLoop {
     }
     if (!is_checkpoint_due || !checkpoint_) return;
     for (const auto& writer : writers_) writer->secure();
-    checkpoint_->write({{"frames", static_cast<double>(frames_)}});
+    checkpoint_->write(frames_);
     since_checkpoint_ = {};
     if (news.signal != 0) {
       throw Interrupted("stopped at t = " + brief(model_.clock().time) +

@@ -26,7 +26,7 @@ TEST(CaseErrors, NameTheFileLineAndKey) {
   expect_refused("[boundary]\ny_min = { value = 1 }", "case.toml:8: boundary.y_min: unknown key");
   expect_refused("[time]\nstep = 1", "case.toml:7: time.end: is missing");
   expect_refused("[[probe]]\nname = \"p\"\nat = [1.5]",
-                 "case.toml:9: probe.at: is outside the grid");
+                 "case.toml:9: probe.at: p is outside the grid");
   expect_refused("[[material]]\nconductivity = -1\nwhere = \"x<0.5\"",
                  "case.toml:8: material.conductivity: must be 0 or more");
   expect_refused("[[material]]\nconductivity = 2\nbox = { min = [0.41], max = [0.44] }",
@@ -69,16 +69,16 @@ TEST(CaseErrors, SizesHaveLimits) {
 }
 
 TEST(Overrides, ReachTablesAndNamedItems) {
-  const Case problem =
+  const DiffusionCase problem = std::get<DiffusionCase>(
       parse_case(bar, "case.toml",
                  {"material.steel.conductivity=45", "material.0.capacity=.5", "time.end=3",
-                  "time.scheme=implicit", "boundary.x_min.value=2*t", "grid.cells.0=4"});
+                  "time.scheme=implicit", "boundary.x_min.value=2*t", "grid.cells.0=4"}));
   EXPECT_EQ(problem.materials[0].conductivity[0], 45);
   EXPECT_EQ(problem.materials[0].capacity, 0.5);
   EXPECT_EQ(problem.time.value_or(Time{}).scheme, Scheme::implicit_steps);
   EXPECT_EQ(problem.sides[0].outside.at(problem.grid, {}, {}, 3), 6);
   EXPECT_EQ(problem.grid.cells[0], 4);
-  EXPECT_EQ(parse_case(problem.text).identity, problem.identity);
+  EXPECT_EQ(std::get<DiffusionCase>(parse_case(problem.text)).identity, problem.identity);
 }
 
 TEST(Overrides, MistakesAreNamed) {

@@ -39,3 +39,27 @@ def whole_frames(path="out.h5"):
 
 def probe_history():
     return [line.split(",")[:2] for line in Path("out.csv").read_text().splitlines()]
+
+
+FLOOD = """
+model = "flood"
+grid = { cells = [45, 38], size = [450, 380] }
+terrain = { elevation = "3 - x / 300 + abs(y - 190) / 200 + sin(x / 30) * sin(y / 20) / 5", manning = 0.03 }
+rain.mm_per_hour = "200 * (t < 100)"
+infiltration.mm_per_hour = "x / 10"
+inflow = [{ at = [225, 300], radius = 25, discharge = 20 }]
+boundary = { x_max = "open", y_min.level = 3.2 }
+node = [{ name = "top", at = [0, 100], bed = 1.5, discharge = 90 }, { name = "end", at = [450, 280], bed = 0, normal_slope = 0.003 }]
+reach = [{ name = "river", from = "top", to = "end", manning = 0.03, section.width = 11 }]
+time.end = 800
+output = { every = 10, file = "out.h5", probes = "out.csv", checkpoint_minutes = 1e-4 }
+"""
+
+
+def write_flood():
+    Path("case.toml").write_text(FLOOD)
+
+
+def flood_fields():
+    with h5py.File("out.h5") as result:
+        return {name: np.nan_to_num(result[name][:] + 0.0, nan=-1).tobytes() for name in result}

@@ -48,7 +48,7 @@ def test_compare_reads_fortran_logs():
 @pytest.mark.parametrize(
     "arguments",
     ["diffusion --size 128", "diffusion --size 99 --precision single", "sides --size 64", "cube --size 24", "materials --size 32",
-     "scaling --size 64", "steady --size 16", "square --size 64", "balls --size 24", "laplace --size 256", "himeno --size 64"],
+     "scaling --size 64", "steady --size 16", "square --size 64", "balls --size 24", "laplace --size 256", "himeno --size 64", "flood --size 64"],
 )
 def test_benchmarks_check_their_answers(arguments):
     report = nijimi("bench", *arguments.split(), "--repeats", 1, "--json", "record.json")

@@ -10,5 +10,5 @@ from PIL import Image
 def test_example_runs_and_draws(name):
     shutil.copytree(EXAMPLES, "examples", ignore=shutil.ignore_patterns("*.png", "*.gif", "*.checkpoint"))
     assert nijimi("run", f"examples/{name}.toml", "--force")["CHECK"] == "PASS"
-    (picture,) = [*Path("examples").glob("*.png"), *Path("examples").glob("*.gif")]
-    assert len(Image.open(picture).getcolors()) >= 4
+    pictures = [*Path("examples").glob("*.png"), *Path("examples").glob("*.gif")]
+    assert min(len(Image.open(picture).getcolors()) for picture in pictures) >= 4

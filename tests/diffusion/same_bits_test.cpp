@@ -19,8 +19,8 @@ int length(int longest) {
   return std::max(one_in(2) && near < longest ? near + between(-5, 20) : between(1, longest), 6);
 }
 
-Case random_uniform_case(int dimensions) {
-  Case problem = bench::rough_box(dimensions, 1, between(1, dimensions == 3 ? 14 : 55));
+DiffusionCase random_uniform_case(int dimensions) {
+  DiffusionCase problem = bench::rough_box(dimensions, 1, between(1, dimensions == 3 ? 14 : 55));
   Grid& grid = problem.grid;
   const bool is_oblong = one_in(3);
   for (int axis = 0; axis < dimensions; ++axis) {
@@ -44,7 +44,7 @@ Case random_uniform_case(int dimensions) {
   return problem;
 }
 
-void require_same_bits(const Case& problem) {
+void require_same_bits(const DiffusionCase& problem) {
   const bool is_single = one_in(3);
   RC_LOG() << problem.grid.describe_cells() << (is_single ? " single" : " double");
   const Solved tuned(problem, {true, is_single});
@@ -58,9 +58,16 @@ TEST(SameBits, OneMaterial) {
   }
 }
 
+// GPUs take deeper passes on grids of this size.
+TEST(SameBits, OneMaterialOnALargeGrid) {
+  DiffusionCase problem = bench::rough_box(2, 5501, 49);
+  bench::add_sides(problem);
+  EXPECT_TRUE(Solved(problem).field == Solved(problem, {false}).field);
+}
+
 TEST(SameBits, ManyMaterials) {
   EXPECT_TRUE(rc::check([] {
-    Case problem = random_uniform_case(between(1, 3));
+    DiffusionCase problem = random_uniform_case(between(1, 3));
     problem.time = Time{0.5 * between(1, 5), 0.5, "", Scheme::explicit_steps};
     for (int n = between(1, 4); n > 0; --n) {
       // Each ends earlier along x than the last, so none is hidden.
@@ -85,7 +92,7 @@ TEST(SameBits, ManyMaterials) {
 TEST(SameBits, OnOneRankThinnerThanAPass) {
   for (const Cell cells : {Cell{1, 1, 1}, {2, 50, 1}, {50, 1, 1}, {3, 3, 3}, {40, 2, 1}}) {
     for (const bool is_periodic : {false, true}) {
-      Case problem = bench::rough_box(cells[2] > 1 ? 3 : 2, 1, 37);
+      DiffusionCase problem = bench::rough_box(cells[2] > 1 ? 3 : 2, 1, 37);
       problem.grid.cells = cells;
       problem.grid.size = {1.0 * cells[0], 1.0 * cells[1], 1.0 * cells[2]};
       problem.grid.periodic = {is_periodic, is_periodic, false};

@@ -120,7 +120,7 @@ TEST(Steady, LayersGiveTheSeriesAndParallelMeans) {
               2 / (1 + 1e-6), 1e-7);
 }
 
-Count iterations_to_1e8(const Case& problem) {
+Count iterations_to_1e8(const DiffusionCase& problem) {
   return Solved(problem, {true, false, 1e-8, 1}).clock.iterations;
 }
 

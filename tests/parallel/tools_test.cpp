@@ -28,7 +28,8 @@ TEST(Tools, NoFieldIsCopiedWhileStepping) {
   for (const auto& overrides :
        {std::vector<std::string>{}, std::vector<std::string>{with_inclusion}}) {
     for (const bool is_tuned : {true, false}) {
-      const Case problem = parse_case(plate, "plate.toml", overrides);
+      const DiffusionCase problem =
+          std::get<DiffusionCase>(parse_case(plate, "plate.toml", overrides));
       const auto model = diffusion::make_model(problem, {is_tuned});
       model->start();
       tools::set_begin_deep_copy_callback(
@@ -41,7 +42,7 @@ TEST(Tools, NoFieldIsCopiedWhileStepping) {
       EXPECT_LT(largest_copy, 400 * 300 / 8);
 
       // The watch does see a field when one is read.
-      visit_slabs(*model, [](const Box&, std::span<const double>) {});
+      visit_slabs(*model, 0, [](const Box&, std::span<const double>) {});
       EXPECT_EQ(largest_copy, 400 * 300 * sizeof(double));
       tools::set_begin_deep_copy_callback(nullptr);
     }

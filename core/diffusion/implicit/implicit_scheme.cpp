@@ -87,9 +87,7 @@ class ImplicitScheme : public TimeScheme<double> {
 
   // Steps chosen here end on each row of a series, and are short enough to notice a formula.
   double next_time(double time, double stop, double step) const {
-    const auto& rows = physics_.problem.series_times;
-    const auto row = std::upper_bound(rows.begin(), rows.end(), time + 1e-12 * time_.end);
-    if (!time_.step && row != rows.end() && *row < stop - 1e-12 * time_.end) stop = *row;
+    if (!time_.step) stop = physics_.problem.next_series_row(time, stop);
     const Count steps = steps_across(stop - time, step);
     return steps == 1 ? stop : time + (stop - time) / static_cast<double>(steps);
   }

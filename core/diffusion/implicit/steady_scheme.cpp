@@ -21,12 +21,6 @@ void set_first_guess(const Physics& physics, const Field<double>& u) {
   }
 }
 
-struct FirstCell {
-  Count position = std::numeric_limits<Count>::max();
-
-  constexpr void join(const FirstCell& other) { position = std::min(position, other.position); }
-};
-
 // With a uniform u, the residual on an island is what it is given.
 void require_balanced_islands(const Physics& physics, solve::Solver& solver) {
   const Layout layout = physics.layout;
@@ -42,7 +36,7 @@ void require_balanced_islands(const Physics& physics, solve::Solver& solver) {
       KOKKOS_LAMBDA(int i, int j, int k, FirstCell& found) {
         if (std::abs(ratio(layout.offset(i, j, k))) > 1e-11) found.join({grid.position({i, j, k})});
       }));
-  if (first.position == FirstCell{}.position) return;
+  if (!first.is_found()) return;
   const Grid& whole = physics.problem.grid;
   throw InputError(
       "there is no steady state: the part that includes " +

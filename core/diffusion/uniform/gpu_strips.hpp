@@ -10,14 +10,15 @@
 
 namespace nijimi::diffusion {
 
+template <int Levels>
 struct StripShape {
-  static constexpr int levels = 4;  // time levels per warp
+  static constexpr int levels = Levels;  // time levels per warp
   static constexpr int warps = 4;
   static constexpr int rounds_ahead = 3;  // how early rows are asked for
   static constexpr int per_multiprocessor = 2;
 };
 
-template <class Update, class Shape = StripShape>
+template <class Update, class Shape>
 struct StripTeam {
   using Real = typename Update::Real;
   using Packet = gpu::Packet<Real>;
@@ -251,7 +252,9 @@ struct StripTeam {
   // The most steps, up to `wanted`, that one pass can take: 0 if this schedule cannot help.
   static int steps_within(const Pass<Update>& pass, int wanted) {
     const bool walls_are_apart = pass.domain.extent(0) >= 2 * margin + sector;
-    return walls_are_apart && gpu::resident_teams<StripTeam>() > 0 ? wanted / levels * levels : 0;
+    return walls_are_apart && gpu::resident_teams<StripTeam>() > 0
+               ? std::min(wanted / levels, int{Shape::warps}) * levels
+               : 0;
   }
 
   static void launch(const Pass<Update>& pass) {

@@ -6,36 +6,50 @@
 
 #if NIJIMI_ON_HOST
 #include "diffusion/uniform/cpu_wavefront.hpp"
-#else
-#if NIJIMI_ON_CUDA
+#elif NIJIMI_ON_CUDA
 #include "diffusion/uniform/gpu_planes.hpp"
 #include "diffusion/uniform/gpu_strips.hpp"
-#endif
 
 namespace nijimi::diffusion {
 
-#if NIJIMI_ON_CUDA
 template <class Update>
-using TunedTeam =
-    std::conditional_t<Update::dimensions == 3, PlaneTeam<Update>, StripTeam<Update> >;
-#endif
+using DeepStrips = StripTeam<Update, StripShape<5> >;
+template <class Update>
+using Strips = StripTeam<Update, StripShape<4> >;
 
+// The most steps, up to `wanted`, that the next pass can take.
 template <class Update>
-int tuned_steps([[maybe_unused]] const Pass<Update>& pass, [[maybe_unused]] int wanted) {
-  int steps = 1;
-#if NIJIMI_ON_CUDA
-  if constexpr (Update::dimensions > 1) steps = TunedTeam<Update>::steps_within(pass, wanted);
-#endif
+int tuned_steps(const Pass<Update>& pass, int wanted) {
+  int steps = 0;
+  if constexpr (Update::dimensions == 3) steps = PlaneTeam<Update>::steps_within(pass, wanted);
+  if constexpr (Update::dimensions == 2) {
+    steps = std::max(DeepStrips<Update>::steps_within(pass, wanted),
+                     Strips<Update>::steps_within(pass, wanted));
+  }
   return std::max(steps, 1);
 }
 
 template <class Update>
 void tuned_pass(const Pass<Update>& pass) {
-#if NIJIMI_ON_CUDA
-  if constexpr (Update::dimensions > 1) {
-    if (pass.steps > 1) return TunedTeam<Update>::launch(pass);
+  if (pass.steps == 1) return reference_pass(pass);
+  if constexpr (Update::dimensions == 3) PlaneTeam<Update>::launch(pass);
+  if constexpr (Update::dimensions == 2) {
+    pass.steps % DeepStrips<Update>::levels == 0 ? DeepStrips<Update>::launch(pass)
+                                                 : Strips<Update>::launch(pass);
   }
-#endif
+}
+
+}  // namespace nijimi::diffusion
+#else
+namespace nijimi::diffusion {
+
+template <class Update>
+int tuned_steps(const Pass<Update>& /*pass*/, int /*wanted*/) {
+  return 1;
+}
+
+template <class Update>
+void tuned_pass(const Pass<Update>& pass) {
   reference_pass(pass);
 }
 

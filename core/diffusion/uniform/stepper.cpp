@@ -1,22 +1,21 @@
 #include "diffusion/stepper.hpp"
 
-#include <numeric>
-
 #include "diffusion/uniform/depth.hpp"
 #include "diffusion/uniform/schedule.hpp"
+#include "parallel/ranks.hpp"
 
 namespace nijimi::diffusion {
 namespace {
 
 // The conductance between two cells, per volume.
-double conductance(const Case& problem, int axis) {
+double conductance(const DiffusionCase& problem, int axis) {
   const double spacing = problem.grid.spacing(axis);
   return problem.materials[0].conductivity[axis] / (spacing * spacing);
 }
 
 // The ghost that makes a cell-to-cell flow equal the side's flow.
 template <class Real>
-Wall<Real> wall_at(const Case& problem, int side) {
+Wall<Real> wall_at(const DiffusionCase& problem, int side) {
   const Exterior& exterior = problem.sides[side];
   if (exterior.is_insulated()) return {};
   const double cell_to_cell =
@@ -89,7 +88,7 @@ class UniformStepper : public Stepper<typename Update::Real> {
     }
   }
 
-  const Case& case_;
+  const DiffusionCase& case_;
   bool is_tuned_;
   int depth_;
   Halo halo_;
@@ -115,7 +114,7 @@ std::unique_ptr<Stepper<Real>> make_for(const Physics& physics, const Method& me
 
 }  // namespace
 
-bool is_uniform(const Case& problem) {
+bool is_uniform(const DiffusionCase& problem) {
   const Material& material = problem.materials[0];
   const auto along_grid = std::span(material.conductivity).first(problem.grid.dimensions);
   return problem.materials.size() == 1 && material.has_constant_conductivity() &&
@@ -124,10 +123,11 @@ bool is_uniform(const Case& problem) {
          !problem.any_exterior([](const Exterior& side) { return side.emissivity > 0; });
 }
 
-int halo_depth(const Case& problem, const Partition& partition, const Method& method) {
+int halo_depth(const DiffusionCase& problem, const Partition& partition, const Method& method) {
   const bool may_be_explicit = problem.time && problem.time->scheme != Scheme::implicit_steps;
   if (!method.is_tuned || !may_be_explicit || !is_uniform(problem)) return 1;
-  return std::min(tuned_depth(problem.grid.dimensions), partition.deepest_halo());
+  return std::min(tuned_depth(problem.grid.dimensions, problem.grid.box().count() / ranks::count()),
+                  partition.deepest_halo());
 }
 
 template <class Real>

@@ -1,10 +1,11 @@
 #pragma once
 
+#include "case/diffusion_case.hpp"
 #include "case/value_reader.hpp"
 
 namespace nijimi {
 
 // Reads [[material]], [boundary] and [initial] into a case that has its grid and time.
-void read_physics(const Entry& root, ValueReader& values, Case& problem);
+void read_diffusion(const Entry& root, ValueReader& values, DiffusionCase& problem);
 
 }  // namespace nijimi

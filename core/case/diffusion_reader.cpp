@@ -1,27 +1,13 @@
-#include "case/physics_reader.hpp"
+#include "case/diffusion_reader.hpp"
 
 #include <fmt/format.h>
 
 namespace nijimi {
 namespace {
 
-// The cells whose centres lie between two corners. A centre on the edge is in, despite round-off.
-Box cells_between(const Grid& grid, const Point& min, const Point& max) {
-  Box box = grid.box();
-  for (int axis = 0; axis < grid.dimensions; ++axis) {
-    const auto in_cells = [&](double coordinate) {
-      const double index = (coordinate - grid.origin[axis]) / grid.spacing(axis) - 0.5;
-      return std::clamp<double>(index, -1, grid.cells[axis]);
-    };
-    box.lo[axis] = static_cast<int>(std::ceil(in_cells(min[axis]) - 1e-9));
-    box.hi[axis] = static_cast<int>(std::floor(in_cells(max[axis]) + 1e-9)) + 1;
-  }
-  return box.clipped(grid.box());
-}
-
-class PhysicsReader {
+class DiffusionReader {
  public:
-  PhysicsReader(ValueReader& values, Case& problem)
+  DiffusionReader(ValueReader& values, DiffusionCase& problem)
       : values_(values), case_(problem), grid_(problem.grid) {}
 
   void read_boundary(const Entry& boundary) {
@@ -45,8 +31,8 @@ class PhysicsReader {
   void read_materials(const Entry& list) {
     if (!list || list.list().empty())
       list.refuse("is missing; a case needs at least one [[material]]");
-    if (list.list().size() > Case::most_materials) {
-      list.refuse(fmt::format("a case has at most {} materials", Case::most_materials));
+    if (list.list().size() > DiffusionCase::most_materials) {
+      list.refuse(fmt::format("a case has at most {} materials", DiffusionCase::most_materials));
     }
     std::vector<std::string> names(side_names.begin(), side_names.end());
     for (const Entry& entry : list.list()) {
@@ -115,19 +101,19 @@ class PhysicsReader {
     Region region{grid_.box(), std::nullopt, nullptr};
     if (const Entry box = entry["box"]) {
       box.allow_only({"min", "max"});
-      region.bounds = cells_between(grid_, values_.point(box["min"]), values_.point(box["max"]));
+      region.bounds = grid_.cells_between(values_.point(box["min"]), values_.point(box["max"]));
     } else if (const Entry ball = entry["ball"]) {
       ball.allow_only({"centre", "radius"});
       const Point c = values_.point(ball["centre"]);
       const double r = ball["radius"].positive() * (1 + 1e-12);
       region.bounds =
-          cells_between(grid_, {c[0] - r, c[1] - r, c[2] - r}, {c[0] + r, c[1] + r, c[2] + r});
+          grid_.cells_between({c[0] - r, c[1] - r, c[2] - r}, {c[0] + r, c[1] + r, c[2] + r});
       region.test = [grid = grid_, c, r](const Cell& cell) {
         const Point p = grid.centre(cell);
         return std::hypot(p[0] - c[0], p[1] - c[1], p[2] - c[2]) <= r;
       };
     } else if (const Entry where = entry["where"]) {
-      region.test = [grid = grid_, inside = fixed_value(where)](const Cell& cell) {
+      region.test = [grid = grid_, inside = values_.fixed_value(where)](const Cell& cell) {
         return inside.in_cell(grid, cell, 0) != 0;
       };
     } else if (const Entry label = entry["label"]) {
@@ -135,12 +121,6 @@ class PhysicsReader {
       region.label = label.whole_number();
     }
     return region;
-  }
-
-  Value fixed_value(const Entry& entry) {
-    Value value = values_.value(entry);
-    if (value.varies_in_time) entry.refuse("cannot vary in time");
-    return value;
   }
 
   void read_conductivity(const Entry& entry, Material& material) {
@@ -151,7 +131,10 @@ class PhysicsReader {
     if (entry.is_table() && entry["table"]) {
       material.conductivity_table = table(entry["table"]);
     } else if (entry.is_table() || entry.is_text()) {
-      material.conductivity_field = fixed_value(entry);
+      Value field = values_.fixed_value(entry);
+      field.may_be_negative = false;
+      if (field.is_constant() && field.constant < 0) entry.refuse("must be 0 or more");
+      material.conductivity_field = field;
     } else if (entry.is_list()) {
       for (const Entry& part : entry.list()) part.not_negative();
       material.conductivity = values_.point(entry);
@@ -174,24 +157,20 @@ class PhysicsReader {
   }
 
   ValueReader& values_;
-  Case& case_;
+  DiffusionCase& case_;
   Grid& grid_;
 };
 
 }  // namespace
 
-void read_physics(const Entry& root, ValueReader& values, Case& problem) {
+void read_diffusion(const Entry& root, ValueReader& values, DiffusionCase& problem) {
   if (root["temperature_unit"])
     problem.temperature_unit = root["temperature_unit"].choice({"K", "C"});
-  PhysicsReader reader(values, problem);
+  DiffusionReader reader(values, problem);
   reader.read_boundary(root["boundary"]);
   reader.read_materials(root["material"]);
   root["initial"].allow_only({"value"});
-  // The initial value is read at t = 0 even by a steady case, so it may mention t.
-  const auto time = problem.time;
-  problem.time = Time{};
   problem.initial = values.value(root["initial"]["value"]);
-  problem.time = time;
 }
 
 }  // namespace nijimi

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <functional>
+
+#include "case/case.hpp"
+
+namespace nijimi {
+
+// What lies beyond a face: a side of the grid, or a held or ambient region. Insulated by default.
+struct Exterior {
+  bool is_held = false;
+  Value outside;  // the held or ambient value
+  Value flux;     // into the domain
+  double convection = 0;
+  double emissivity = 0;
+
+  bool is_insulated() const {
+    return !is_held && convection == 0 && emissivity == 0 && flux.is_zero();
+  }
+
+  static Exterior held(Value value) {
+    Exterior exterior;
+    exterior.is_held = true;
+    exterior.outside = std::move(value);
+    return exterior;
+  }
+};
+
+// The cells within `bounds` that have the label, if one is given, and pass the test, if any.
+struct Region {
+  Box bounds;
+  std::optional<double> label;
+  std::function<bool(const Cell&)> test;
+};
+
+struct TablePoint {
+  double u;
+  double conductivity;
+};
+
+struct Material {
+  std::string name;
+  std::string origin;
+  Region region;
+  Point conductivity{};  // by axis, unless there is a field or a table
+  std::optional<Value> conductivity_field;
+  std::vector<TablePoint> conductivity_table;
+  double capacity = 1;
+  Value source;
+  std::optional<Exterior> exterior;  // for a held or ambient region, which is not solved for
+
+  bool has_constant_conductivity() const {
+    return !conductivity_field && conductivity_table.empty();
+  }
+};
+
+struct DiffusionCase : Case {
+  static constexpr int most_materials = 255;
+
+  std::function<double(const Cell&)> label_at;
+  std::vector<Material> materials;  // the first fills the grid; later ones paint over it
+  std::array<Exterior, side_count> sides;
+  Value initial;
+  std::string temperature_unit;  // "K", "C" or empty
+
+  // The index of the material in a cell.
+  int material_at(const Cell& cell) const;
+
+  // Whether any value passes the test: sources, sides and regions, but not the initial field.
+  bool any_value(const std::function<bool(const Value&)>& test) const;
+  bool any_exterior(const std::function<bool(const Exterior&)>& test) const;
+  bool has_exterior_regions() const;
+
+  double kelvin_at_zero() const { return temperature_unit == "C" ? 273.15 : 0; }
+};
+
+}  // namespace nijimi

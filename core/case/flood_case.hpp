@@ -1,0 +1,86 @@
+#pragma once
+
+#include "case/case.hpp"
+
+namespace nijimi {
+
+struct FloodSide {
+  enum class Kind { wall, open, level, discharge };
+
+  Kind kind = Kind::wall;
+  Value value;
+};
+
+struct Inflow {
+  std::string name;
+  std::string origin;
+  Point at{};
+  double radius = 0;
+  Value discharge;
+};
+
+struct RiverNode {
+  enum class Kind { junction, discharge, level, normal_depth };
+
+  std::string name;
+  Point at{};
+  Kind kind = Kind::junction;
+  Value value;  // the discharge, the level, or the slope
+};
+
+// A cross-section, looking downstream. Beyond its ends the sides rise at `side_slope`.
+struct Survey {
+  struct Sounding {
+    double offset;
+    double level;
+  };
+
+  double along = 0;
+  std::vector<Sounding> points;
+  double side_slope = 0;
+  std::array<double, 2> crests{};  // left and right
+
+  double bed() const { return std::ranges::min(points, {}, &Sounding::level).level; }
+};
+
+struct Reach {
+  std::string name;
+  int from = 0;
+  int to = 0;
+  std::vector<Point> path;  // from one node to the other
+  std::vector<Survey> surveys;
+  double manning = 0;
+  double spacing = 0;
+  double initial_depth = 0;
+
+  double length() const {
+    double sum = 0;
+    for (std::size_t n = 1; n < path.size(); ++n)
+      sum += std::hypot(path[n][0] - path[n - 1][0], path[n][1] - path[n - 1][1]);
+    return sum;
+  }
+};
+
+struct FloodCase : Case {
+  static constexpr double most_pools = 1e6;
+
+  Value elevation;  // NaN where there is no data
+  Value manning;
+  Value initial;
+  bool initial_is_level = false;
+  std::array<Value, 2> initial_velocity;
+  Value rain, infiltration;  // mm per hour
+  std::vector<Inflow> inflows;
+  std::array<FloodSide, 4> sides;
+  std::vector<RiverNode> nodes;
+  std::vector<Reach> reaches;
+  double arrival_depth = 0.01;
+
+  double ground(const Cell& cell) const {
+    return elevation.varying ? elevation.varying(cell, grid.centre(cell), 0) : elevation.constant;
+  }
+  // Some files mark a gap with the largest float, and do not say so.
+  bool has_data(const Cell& cell) const { return std::abs(ground(cell)) < 1e20; }
+};
+
+}  // namespace nijimi

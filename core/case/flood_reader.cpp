@@ -1,0 +1,108 @@
+#include "case/flood_reader.hpp"
+
+#include <fmt/format.h>
+
+namespace nijimi {
+namespace {
+
+Value read_rate(const Entry& entry, ValueReader& values) {
+  entry.allow_only({"mm_per_hour"});
+  if (entry && !entry["mm_per_hour"]) entry["mm_per_hour"].number();
+  return values.not_negative(entry["mm_per_hour"], ValueReader::Between::held);
+}
+
+void read_flood_initial(const Entry& entry, ValueReader& values, FloodCase& problem) {
+  entry.allow_only({"level", "depth", "velocity"});
+  entry.allow_one_of({"level", "depth"});
+  problem.initial_is_level = static_cast<bool>(entry["level"]);
+  problem.initial =
+      problem.initial_is_level ? values.value(entry["level"]) : values.not_negative(entry["depth"]);
+  if (!entry["velocity"]) return;
+  const auto parts = entry["velocity"].list();
+  if (std::ssize(parts) != problem.grid.dimensions)
+    entry["velocity"].refuse("takes one value for each axis");
+  for (std::size_t axis = 0; axis < parts.size(); ++axis)
+    problem.initial_velocity[axis] = values.value(parts[axis]);
+}
+
+void read_flood_sides(const Entry& boundary, ValueReader& values, FloodCase& problem) {
+  const int count = 2 * problem.grid.dimensions;
+  boundary.allow_only({side_names.begin(), side_names.begin() + count});
+  for (int side = 0; side < count; ++side) {
+    const Entry entry = boundary[std::string(side_names[side])];
+    if (entry && !entry.is_table()) {
+      if (entry.choice({"open", "wall"}) == "open")
+        problem.sides[side].kind = FloodSide::Kind::open;
+      continue;
+    }
+    entry.allow_only({"level", "discharge"});
+    entry.allow_one_of({"level", "discharge"});
+    if (entry["level"])
+      problem.sides[side] = {FloodSide::Kind::level, values.value(entry["level"], side)};
+    if (entry["discharge"])
+      problem.sides[side] = {FloodSide::Kind::discharge, values.discharge(entry["discharge"])};
+  }
+}
+
+void read_inflows(const Entry& list, ValueReader& values, FloodCase& problem) {
+  std::vector<std::string> names;
+  for (const Entry& entry : list.list()) {
+    entry.allow_only({"name", "at", "radius", "discharge"});
+    const std::string name = entry["name"] ? ValueReader::name(entry["name"], names) : "the inflow";
+    problem.inflows.push_back({name, entry["at"].origin(), values.point_in_grid(entry["at"], name),
+                               entry["radius"] ? entry["radius"].not_negative() : 0,
+                               values.discharge(entry["discharge"])});
+  }
+}
+
+}  // namespace
+
+bool read_terrain_grid(const Entry& root, ValueReader& values, FloodCase& problem) {
+  const Entry elevation = root["terrain"]["elevation"];
+  if (!elevation.is_table() || !elevation["file"]) return false;
+  const Entry file = elevation["file"];
+  const auto terrain = values.raster(file);
+  if (terrain->dimensions > 2) file.refuse("a terrain has one or two dimensions");
+  problem.grid.dimensions = terrain->dimensions;
+  problem.grid.cells = terrain->cells;
+  if (!terrain->place) return false;
+
+  const io::Georeference& place = *terrain->place;
+  if (!place.fault.empty()) file.refuse(file.text() + " " + place.fault);
+  if (root["grid"]) root["grid"].refuse(file.text() + " gives the grid; leave [grid] out");
+  for (int axis = 0; axis < 2; ++axis) {
+    problem.grid.origin[axis] = place.origin[axis];
+    problem.grid.size[axis] = place.spacing[axis] * terrain->cells[axis];
+  }
+  problem.coordinate_system = place.coordinate_system;
+  return true;
+}
+
+void read_flood(const Entry& root, ValueReader& values, FloodCase& problem) {
+  if (problem.grid.dimensions > 2)
+    root["grid"]["cells"].refuse("a flood has one or two dimensions");
+  if (!problem.time) root["time"].refuse("is missing; a flood needs [time] with an end");
+  if (root["time"]["scheme"]) root["time"]["scheme"].choice({"auto", "explicit"});
+
+  const Entry terrain = root["terrain"];
+  terrain.allow_only({"elevation", "manning"});
+  for (const char* key : {"elevation", "manning"}) {
+    if (!terrain[key]) terrain[key].number();
+  }
+  problem.elevation = values.fixed_value(terrain["elevation"]);
+  problem.manning = values.not_negative(terrain["manning"]);
+  if (problem.manning.varies_in_time) terrain["manning"].refuse("cannot vary in time");
+
+  read_flood_initial(root["initial"], values, problem);
+  problem.rain = read_rate(root["rain"], values);
+  problem.infiltration = read_rate(root["infiltration"], values);
+  read_flood_sides(root["boundary"], values, problem);
+  if (root["inflow"]) read_inflows(root["inflow"], values, problem);
+  if (const Entry depth = root["output"]["arrival_depth"]) problem.arrival_depth = depth.positive();
+
+  std::vector<std::string> names;
+  for (const Probe& probe : problem.probes) names.push_back(probe.name);
+  read_rivers(root, values, names, problem);
+}
+
+}  // namespace nijimi

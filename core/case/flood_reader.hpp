@@ -1,0 +1,18 @@
+#pragma once
+
+#include "case/flood_case.hpp"
+#include "case/value_reader.hpp"
+
+namespace nijimi {
+
+// Sets the grid from the terrain's file, if that says where it lies. Returns whether it did.
+bool read_terrain_grid(const Entry& root, ValueReader& values, FloodCase& problem);
+
+// Reads all that is particular to floods, into a case that has its grid and time.
+void read_flood(const Entry& root, ValueReader& values, FloodCase& problem);
+
+// Reads [[node]] and [[reach]]. `names` has those in use.
+void read_rivers(const Entry& root, ValueReader& values, std::vector<std::string>& names,
+                 FloodCase& problem);
+
+}  // namespace nijimi

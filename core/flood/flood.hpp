@@ -1,0 +1,60 @@
+#pragma once
+
+#include "flood/inflows.hpp"
+#include "flood/rivers.hpp"
+#include "flood/sides.hpp"
+#include "flood/weather.hpp"
+
+namespace nijimi::flood {
+
+// Cubic metres.
+struct Ledger {
+  CompensatedSum rain, infiltration, inflow, outflow;
+
+  void join(const Ledger& other) {
+    rain.join(other.rain);
+    infiltration.join(other.infiltration);
+    inflow.join(other.inflow);
+    outflow.join(other.outflow);
+  }
+};
+
+// The surface, the rivers and all that feeds them on one rank, and the step that joins them.
+class Flood {
+ public:
+  Flood(const FloodCase& problem, const RiverMap& map, const Partition& partition,
+        bool skips_dry_tiles);
+
+  // Takes one step from `time` towards `stop`, and returns the time that it reached.
+  double step(double time, double stop);
+
+  // To be called after the water has been set from outside.
+  void take_stock();
+
+  // What has crossed this rank's part of the domain since the last call.
+  Ledger take_ledger();
+
+  const Land& land() const { return step_.land; }
+  const FloodMaps& maps() const { return step_.maps; }
+  const Channels& channels() const { return rivers_.channels(); }
+
+ private:
+  Pace set_time(double time);
+  double next_time(double time, double stop);
+
+  const FloodCase& case_;
+  bool skips_dry_tiles_;
+  std::vector<bool> is_land_;  // by position in the block
+  SurfaceStep step_;
+  Halo halo_;
+  WeatherRate rain_, infiltration_;
+  Sides sides_;
+  Inflows inflows_;
+  Rivers rivers_;
+  Array<std::uint8_t> is_busy_;
+  double longest_step_;
+  double fastest_wave_ = 0;
+  Ledger ledger_;
+};
+
+}  // namespace nijimi::flood

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "flood/land.hpp"
+
+namespace nijimi::flood {
+
+// Water poured into cells: the case's inflows, and its discharge sides.
+class Inflows {
+ public:
+  struct Share {
+    Cell cell;
+    int source;
+    double part;  // of the source's discharge
+    int side;     // that the water comes through, or −1
+    double side_length;
+  };
+
+  // Refuses an inflow or a side that has no cell to pour into.
+  Inflows(const FloodCase& problem, const RiverMap& rivers, const Land& land);
+
+  void set_time(double time);
+  Pace pace() const;
+
+  // Returns the volume poured over all ranks.
+  double pour(const Land& land, double dt) const;
+
+ private:
+  void add_source(const Value& discharge, const std::vector<Cell>& cells, int side,
+                  std::vector<Share>& shares);
+
+  const Grid& grid_;
+  Box block_;
+  double wave_distance_;
+  std::vector<const Value*> sources_;
+  std::vector<double> cell_counts_;  // by source
+  std::vector<int> sides_;
+  std::vector<double> discharges_;
+  Array<Share> shares_;  // in the order of their cells
+  Array<double> discharges_on_device_;
+};
+
+}  // namespace nijimi::flood

@@ -1,0 +1,265 @@
+#include "flood/model.hpp"
+
+#include "base/error.hpp"
+#include "flood/flood.hpp"
+#include "model/census.hpp"
+#include "parallel/runtime.hpp"
+
+namespace nijimi::flood {
+namespace {
+
+enum FieldIndex {
+  depth_field,
+  level_field,
+  u_field,
+  v_field,
+  elevation_field,
+  max_depth_field,
+  max_speed_field,
+  arrival_field
+};
+
+Census count_water(const Land& land, const Grid& grid, double time) {
+  return take_census(
+      land.water.depth, grid, time,
+      KOKKOS_LAMBDA(Count cell) { return land.ground[cell] < wall_height ? 1.0 : 0.0; });
+}
+
+// The land cells that a gauge touches: one, or more if it is on a face or a corner.
+std::vector<Cell> gauge_cells(const FloodCase& problem, const RiverMap& map, const Probe& probe) {
+  std::vector<Cell> cells;
+  bool is_in_channel = false;
+  visit_cells(problem.grid.cells_touching(probe.at), [&](const Cell& cell) {
+    if (is_land(problem, map, cell)) cells.push_back(cell);
+    is_in_channel = is_in_channel || map.pool_in(cell);
+  });
+  if (cells.empty()) {
+    throw InputError(probe.origin + ": " + probe.name +
+                     (is_in_channel ? " is in a river's channel; give it a reach"
+                                    : " is on a cell without data"));
+  }
+  return cells;
+}
+
+class FloodModel : public Model {
+ public:
+  FloodModel(const FloodCase& problem, const Method& method)
+      : case_(problem),
+        method_(method),
+        partition_(problem.grid, ranks::count(), ranks::index()),
+        map_(problem) {
+    for (const Probe& probe : problem.probes)
+      gauges_.push_back(probe.reach ? std::vector<Cell>{} : gauge_cells(problem, map_, probe));
+  }
+
+  const Partition& partition() const override { return partition_; }
+  bool is_single() const override { return false; }
+  double bytes_needed() const override {
+    const bool has_rate_fields = case_.rain.varies_in_space || case_.infiltration.varies_in_space;
+    return (has_rate_fields ? 104.0 : 88.0) * static_cast<double>(Layout(partition_, 1).size);
+  }
+  Report plan() const override {
+    return {{"SCHEME", "explicit"}, {"STEP", "adaptive"}, {"STEPS", "adaptive"}};
+  }
+  Count steps_per_pass() const override { return 1; }
+  const Clock& clock() const override { return clock_; }
+
+  std::vector<std::string> notes() const override {
+    std::vector<std::string> notes;
+    for (const Value* rate : {&case_.rain, &case_.infiltration}) {
+      if (rate->varies_in_space && rate->varies_in_time) notes.push_back(rate->host_work_note());
+    }
+    if (method_.is_single) notes.emplace_back("floods are always in double precision");
+    return notes;
+  }
+
+  std::vector<FieldInfo> fields() const override {
+    using Role = FieldInfo::Role;
+    return {{"depth", "m", Role::frames, true},        {"level", "m", Role::frames, false},
+            {"velocity_x", "m/s", Role::frames, true}, {"velocity_y", "m/s", Role::frames, true},
+            {"elevation", "m", Role::backdrop, false}, {"max_depth", "m", Role::map, true},
+            {"max_speed", "m/s", Role::map, true},     {"arrival_time", "s", Role::map, true}};
+  }
+
+  void start() override {
+    require_memory(bytes_needed(), "a terrain of " + case_.grid.describe_cells() + " cells");
+    flood_ = std::make_unique<Flood>(case_, map_, partition_, method_.is_tuned);
+    initial_volume_ = surface_volume(count_water(flood_->land(), case_.grid, 0)) + river_volume();
+  }
+
+  void advance(double stop, Count most_steps) override {
+    for (Count taken = 0; taken < most_steps && stop > clock_.time; ++taken, ++clock_.steps)
+      clock_.time = flood_->step(clock_.time, stop);
+  }
+
+  Summary summary() override {
+    const Census census = count_water(flood_->land(), case_.grid, clock_.time);
+    const auto [rain, infiltration, inflow, outflow] = totals();
+    const double stored = surface_volume(census) + river_volume();
+    const double missing = stored - initial_volume_ - (rain + inflow - infiltration - outflow);
+    return {
+        census.values.min, census.values.max, stored,
+        missing == 0 ? 0 : std::abs(missing) / (stored + rain + infiltration + inflow + outflow),
+        1e-10};
+  }
+
+  std::vector<Reading> readings() override {
+    const auto volumes = to_host(flood_->channels().volume);
+    const auto discharges = to_host(flood_->channels().discharge);
+    const auto level_of = [&](int pool) { return map_.storage(pool).level_holding(volumes[pool]); };
+    std::vector<Reading> readings;
+    const auto gauged = read_gauges();
+    for (std::size_t n = 0; n < case_.probes.size(); ++n) {
+      const Probe& probe = case_.probes[n];
+      if (!probe.reach) {
+        readings.insert(readings.end(), {{"PROBE." + probe.name, gauged[2 * n]},
+                                         {"LEVEL." + probe.name, gauged[2 * n + 1]}});
+        continue;
+      }
+      const auto [link, end] = map_.nearest(*probe.reach, probe.at);
+      const int pool = map_.links[link].pools[end];
+      readings.insert(readings.end(),
+                      {{"PROBE." + probe.name, level_of(pool) - map_.storage(pool).bottom()},
+                       {"LEVEL." + probe.name, level_of(pool)},
+                       {"DISCHARGE." + probe.name, discharges[link]}});
+    }
+    for (int node = 0; node < std::ssize(case_.nodes); ++node)
+      readings.push_back({"LEVEL." + case_.nodes[node].name, level_of(node)});
+    for (std::size_t reach = 0; reach < case_.reaches.size(); ++reach) {
+      const Span links = map_.reach_links[reach];
+      readings.push_back(
+          {"DISCHARGE." + case_.reaches[reach].name, discharges[links.first + links.count - 1]});
+    }
+    const auto [rain, infiltration, inflow, outflow] = totals();
+    readings.insert(
+        readings.end(),
+        {{"VOLUME.rain", rain},
+         {"VOLUME.infiltration", infiltration},
+         {"VOLUME.inflow", inflow},
+         {"VOLUME.outflow", outflow},
+         {"VOLUME.surface", surface_volume(count_water(flood_->land(), case_.grid, clock_.time))},
+         {"VOLUME.river", river_volume()}});
+    return readings;
+  }
+
+  // Cells that are not land are NaN, but for the depth and level in a river's channel.
+  void read(int field, const Box& box, std::span<double> values) override {
+    std::vector<double> ground(box.count());
+    download(flood_->land().ground, box, std::span(ground));
+    download(stored_field(field), box, values);
+    const bool shows_rivers = field == depth_field || field == level_field;
+    const auto volumes = shows_rivers ? to_host(flood_->channels().volume) : std::vector<double>{};
+    visit_cells(box, [&](const Cell& cell) {
+      const Count n = box.position(cell);
+      if (ground[n] < wall_height) {
+        if (field == level_field) values[n] += ground[n];
+        if (field == arrival_field && values[n] < 0) values[n] = NAN;
+        return;
+      }
+      values[n] = NAN;
+      const auto pool = map_.pool_in(cell);
+      if (pool && field == elevation_field) values[n] = map_.storage(*pool).bottom();
+      if (!pool || !shows_rivers) return;
+      const Profile storage = map_.storage(*pool);
+      values[n] =
+          storage.level_holding(volumes[*pool]) - (field == depth_field ? storage.bottom() : 0);
+    });
+  }
+
+  void write(int field, const Box& box, std::span<const double> given) override {
+    std::vector<double> values(box.count());
+    download(flood_->land().ground, box, std::span(values));
+    for (std::size_t n = 0; n < values.size(); ++n) {
+      values[n] = values[n] < wall_height && !std::isnan(given[n]) ? given[n]
+                  : field == arrival_field                         ? -1
+                                                                   : 0;
+    }
+    upload(std::span<const double>(values), box, stored_field(field));
+  }
+
+  Memento memento() override {
+    const auto sums = totals();
+    Memento memento{{"totals", {sums.begin(), sums.end()}}, {"initial_volume", {initial_volume_}}};
+    for (const auto& [name, array] : river_state()) memento[name] = to_host(array);
+    return memento;
+  }
+
+  void restore(const Clock& clock, const Memento& memento) override {
+    clock_ = clock;
+    const auto& sums = memento.at("totals");
+    ledger_ = {{sums.at(0)}, {sums.at(1)}, {sums.at(2)}, {sums.at(3)}};
+    initial_volume_ = memento.at("initial_volume").at(0);
+    for (const auto& [name, array] : river_state()) copy_to_device(array, memento.at(name));
+    flood_->take_stock();
+  }
+
+ private:
+  const Field<double>& stored_field(int field) const {
+    const Land& land = flood_->land();
+    const FloodMaps& maps = flood_->maps();
+    return *std::array{&land.water.depth, &land.water.depth, &land.water.u,   &land.water.v,
+                       &land.ground,      &maps.max_depth,   &maps.max_speed, &maps.arrival}[field];
+  }
+
+  std::map<std::string, Array<double>> river_state() const {
+    const Channels& channels = flood_->channels();
+    return {{"river_volume", channels.volume},
+            {"river_velocity", channels.velocity},
+            {"river_discharge", channels.discharge}};
+  }
+
+  // Rain, infiltration, inflow and outflow.
+  std::array<double, 4> totals() {
+    ledger_.join(ranks::join(flood_->take_ledger()));
+    return {ledger_.rain.value(), ledger_.infiltration.value(), ledger_.inflow.value(),
+            ledger_.outflow.value()};
+  }
+
+  double surface_volume(const Census& census) const {
+    return census.stored.value() * case_.grid.cell_volume();
+  }
+
+  double river_volume() const {
+    CompensatedSum sum;
+    for (const double volume : to_host(flood_->channels().volume)) sum.add(volume);
+    if (!std::isfinite(sum.value()))
+      throw RunFailure("a river's volume is not finite at t = " + brief(clock_.time) + " s");
+    return sum.value();
+  }
+
+  // The depth and the level of each gauge.
+  std::vector<double> read_gauges() const {
+    std::vector<Cell> cells;
+    for (const auto& gauge : gauges_) cells.insert(cells.end(), gauge.begin(), gauge.end());
+    const auto depths = gather_cells(flood_->land().water.depth, cells);
+    const auto grounds = gather_cells(flood_->land().ground, cells);
+    std::vector<double> values(2 * gauges_.size());
+    std::size_t next = 0;
+    for (std::size_t n = 0; n < gauges_.size(); ++n) {
+      for (std::size_t each = 0; each < gauges_[n].size(); ++each, ++next) {
+        values[2 * n] += depths[next] / static_cast<double>(gauges_[n].size());
+        values[2 * n + 1] +=
+            (depths[next] + grounds[next]) / static_cast<double>(gauges_[n].size());
+      }
+    }
+    return values;
+  }
+
+  const FloodCase& case_;
+  Method method_;
+  Partition partition_;
+  RiverMap map_;
+  std::vector<std::vector<Cell>> gauges_;
+  std::unique_ptr<Flood> flood_;
+  Clock clock_;
+  double initial_volume_ = 0;
+  Ledger ledger_;
+};
+
+}  // namespace
+
+std::unique_ptr<Model> make_model(const FloodCase& problem, const Method& method) {
+  return std::make_unique<FloodModel>(problem, method);
+}
+
+}  // namespace nijimi::flood

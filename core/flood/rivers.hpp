@@ -1,0 +1,39 @@
+#pragma once
+
+#include "flood/channel_flow.hpp"
+
+namespace nijimi::flood {
+
+// The water in the rivers. Every rank steps all of it alike, and the banks of its own cells.
+class Rivers {
+ public:
+  Rivers(const FloodCase& problem, const RiverMap& map, const Box& block);
+
+  const Channels& channels() const { return channels_; }
+
+  void set_time(double time);
+  // Of what enters at the nodes, at that time.
+  Pace node_pace() const;
+  // Of the water as it stands.
+  Pace flow_pace(const Land& land) const;
+
+  // Moves water over the banks, and then along the reaches.
+  void step(const Land& land, double dt);
+
+  // Through the nodes, since the last call. The same on every rank.
+  Traffic take_traffic();
+
+ private:
+  const FloodCase& case_;
+  const RiverMap& map_;
+  Channels channels_;
+  std::vector<double> node_values_;
+  Array<int> own_banks_;
+  Array<double> spills_;         // by bank
+  Array<double> next_velocity_;  // by link
+  Array<double> next_discharge_;
+  Array<double> supply_;    // by pool: the part of what is drawn from it that it can give
+  Array<Traffic> traffic_;  // by node
+};
+
+}  // namespace nijimi::flood

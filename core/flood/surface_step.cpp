@@ -1,0 +1,157 @@
+#include "flood/surface_step.hpp"
+
+namespace nijimi::flood {
+namespace {
+
+
+
+template <bool HasRateFields>
+KOKKOS_FORCEINLINE_FUNCTION StepTotals step_cell(const SurfaceStep& step, Count cell) {
+  const Land& land = step.land;
+  const Water along_x = land.at(cell, 0);
+  const Water along_y = land.at(cell, 1);
+  const FaceFlow west = face_flow(land.at(cell - 1, 0), along_x);
+  const FaceFlow east = face_flow(along_x, land.at(cell + 1, 0));
+  const FaceFlow south = face_flow(land.at(cell - step.row_stride, 1), along_y);
+  const FaceFlow north = face_flow(along_y, land.at(cell + step.row_stride, 1));
+
+  const double rx = step.dt * step.per_spacing[0];
+  const double ry = step.dt * step.per_spacing[1];
+  const double flowed =
+      along_x.depth + (rx * (west.volume - east.volume) + ry * (south.volume - north.volume));
+  const double momentum_x =
+      along_x.depth * along_x.along + (rx * (west.momentum_to_high - east.momentum_from_low) +
+                                       ry * (south.momentum_across - north.momentum_across));
+  const double momentum_y =
+      along_y.depth * along_y.along + (rx * (west.momentum_across - east.momentum_across) +
+                                       ry * (south.momentum_to_high - north.momentum_from_low));
+
+  double rain = step.rain.everywhere;
+  double soak = step.infiltration.everywhere;
+  if constexpr (HasRateFields) {
+    rain += step.rain.by_cell[cell];
+    soak += step.infiltration.by_cell[cell];
+  }
+  // The step keeps `flowed` from going below 0 by more than round-off.
+  const double wetted = greater(flowed, 0) + (along_x.ground < wall_height ? rain * step.dt : 0);
+  const double infiltrated = lesser(wetted, soak * step.dt);
+  const double depth = wetted - infiltrated;
+
+  const double per_depth = 1 / greater(wetted, still_depth) * (depth > still_depth ? 1 : 0);
+  const double free_u = momentum_x * per_depth;
+  const double free_v = momentum_y * per_depth;
+  const double free_speed = std::sqrt(free_u * free_u + free_v * free_v);
+  const double part = part_after_friction(
+      manning_drag(step.manning[cell], greater(depth, still_depth), step.dt), free_speed);
+  const Water next{depth, 0, part * free_u, part * free_v};
+  step.next.depth[cell] = depth;
+  step.next.u[cell] = next.along;
+  step.next.v[cell] = next.across;
+
+  const FloodMaps& maps = step.maps;
+  const double arrival = maps.arrival[cell];
+  const bool is_flooded = depth >= step.arrival_depth;
+  const double now = is_flooded ? step.end_time : arrival;
+  maps.max_depth[cell] = greater(maps.max_depth[cell], depth);
+  maps.max_speed[cell] = greater(maps.max_speed[cell], is_flooded ? part * free_speed : 0);
+  maps.arrival[cell] = arrival < 0 ? now : arrival;
+  return {wave_speed(next), infiltrated};
+}
+
+// Tiles at the block's edge are always busy: water may come from another rank or a side.
+void find_busy_tiles(const Tiles& tiles, const Array<std::uint8_t>& is_busy, bool everywhere) {
+  const Box inner = tiles.places.grown({-1, -1, 0});
+  const Count row = tiles.places.extent(0);
+  for_each_index(
+      "nijimi::flood::busy_tiles", tiles.places.count(), KOKKOS_LAMBDA(Count n) {
+        const auto& wet = tiles.wet_for;
+        is_busy(n) = everywhere || !inner.contains(tiles.places.cell_at(n)) ||
+                     wet(n) + wet(n - 1) + wet(n + 1) + wet(n - row) + wet(n + row) > 0;
+      });
+  for_each_index(
+      "nijimi::flood::age_tiles", tiles.places.count(),
+      KOKKOS_LAMBDA(Count n) { tiles.wet_for(n) = std::max(tiles.wet_for(n) - 1, 0); });
+}
+
+#if NIJIMI_ON_HOST
+
+// One row of one tile. The loop's body is a call, since variables in it would stay out of registers.
+template <bool HasRateFields>
+[[gnu::flatten]] StepTotals step_run(const SurfaceStep& step, Count first, int length) {
+  std::array<StepTotals, Tiles::width> cells;
+  const auto step_one = [&](int n) { cells[n] = step_cell<HasRateFields>(step, first + n); };
+#pragma omp simd
+  for (int n = 0; n < length; ++n) step_one(n);
+  StepTotals total;
+  for (int n = 0; n < length; ++n) total.join(cells[n]);
+  return total;
+}
+
+// A band of tiles at a time, row by row, so that memory is read in long runs.
+template <bool HasRateFields>
+StepTotals step_busy_tiles(const SurfaceStep& step, const Array<std::uint8_t>& is_busy) {
+  const Tiles& tiles = step.land.tiles;
+  const Count per_band = tiles.places.extent(0);
+  std::vector<StepTotals> totals(tiles.places.extent(1));
+  const auto step_band = [&](Count band) {
+    const Box rows = tiles.cells(band * per_band);
+    StepTotals total;
+    for (int j = rows.lo[1]; j < rows.hi[1]; ++j) {
+      for (int column = 0; column < per_band; ++column) {
+        if (is_busy(band * per_band + column) == 0) continue;
+        const int i = tiles.block.lo[0] + column * Tiles::width;
+        const int length = std::min(tiles.block.hi[0] - i, int{Tiles::width});
+        const Count first = step.land.layout.offset(i, j, 0);
+        const StepTotals run = step_run<HasRateFields>(step, first, length);
+        total.join(run);
+        if (run.fastest_wave > 0) tiles.wake(i, j);
+      }
+    }
+    totals[band] = total;
+  };
+  const bool is_small = tiles.block.count() < 1024;
+  for_each_task<Kokkos::Dynamic>(
+      "nijimi::flood::surface", is_small ? 1 : std::ssize(totals), [&](Count task) {
+        for (Count band = task; band < (is_small ? std::ssize(totals) : task + 1); ++band)
+          step_band(band);
+      });
+  StepTotals total;
+  for (const StepTotals& part : totals) total.join(part);
+  return total;
+}
+
+#else
+
+template <bool HasRateFields>
+StepTotals step_busy_tiles(const SurfaceStep& step, const Array<std::uint8_t>& is_busy) {
+  constexpr int per_tile = Tiles::width * Tiles::height;
+  return reduce_indices<StepTotals>(
+      "nijimi::flood::surface", std::ssize(is_busy) * per_tile,
+      KOKKOS_LAMBDA(Count n, StepTotals & total) {
+        if (is_busy(n / per_tile) == 0) return;
+        const Tiles& tiles = step.land.tiles;
+        const auto tile = static_cast<int>(n / per_tile);
+        const auto place = static_cast<int>(n % per_tile);
+        const int i =
+            tiles.block.lo[0] + tile % tiles.places.hi[0] * Tiles::width + place % Tiles::width;
+        const int j =
+            tiles.block.lo[1] + tile / tiles.places.hi[0] * Tiles::height + place / Tiles::width;
+        if (i >= tiles.block.hi[0] || j >= tiles.block.hi[1]) return;
+        const StepTotals outcome =
+            step_cell<HasRateFields>(step, step.land.layout.offset(i, j, 0));
+        total.join(outcome);
+        if (outcome.fastest_wave > 0) tiles.wake(i, j);
+      });
+}
+
+#endif
+
+}  // namespace
+
+StepTotals SurfaceStep::run(const Array<std::uint8_t>& is_busy, bool everywhere) const {
+  find_busy_tiles(land.tiles, is_busy, everywhere);
+  return rain.by_cell.exists() ? step_busy_tiles<true>(*this, is_busy)
+                               : step_busy_tiles<false>(*this, is_busy);
+}
+
+}  // namespace nijimi::flood

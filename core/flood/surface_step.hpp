@@ -1,0 +1,46 @@
+#pragma once
+
+#include "flood/land.hpp"
+
+namespace nijimi::flood {
+
+// Kept up to date at every step.
+struct FloodMaps {
+  Field<double> max_depth, max_speed;
+  Field<double> arrival;  // the time; negative until the water has come
+};
+
+struct StepTotals {
+  double fastest_wave = 0;
+  double infiltrated = 0;  // the sum of the depths
+
+  constexpr void join(const StepTotals& other) {
+    fastest_wave = greater(fastest_wave, other.fastest_wave);
+    infiltrated += other.infiltrated;
+  }
+};
+
+// A rate in metres per second: one number, and a field to add to it if `by_cell` exists.
+struct AreaRate {
+  double everywhere = 0;
+  Field<double> by_cell;
+};
+
+// One step of every cell of the surface, whose halo and ghosts have been set.
+struct SurfaceStep {
+  Land land;
+  WaterFields next;
+  Field<double> manning;
+  FloodMaps maps;
+  AreaRate rain, infiltration;  // both have a field, or neither
+  double arrival_depth = 0;
+  double dt = 0;
+  double end_time = 0;
+  std::array<double, 2> per_spacing{};
+  Count row_stride = 0;  // 0 in one dimension, where a cell is its own neighbour along y
+
+  // `is_busy` has a place for each tile. Unless `everywhere`, tiles far from water are skipped.
+  StepTotals run(const Array<std::uint8_t>& is_busy, bool everywhere) const;
+};
+
+}  // namespace nijimi::flood

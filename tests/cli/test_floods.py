@@ -1,0 +1,104 @@
+import json
+import signal
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+import xarray
+from conftest import needs_gdal, nijimi, refusal
+from long_run import flood_fields, start, write_flood
+from PIL import Image
+
+UTM = 'PROJCS["WGS 84 / UTM zone 33N",GEOGCS["WGS 84",DATUM["WGS_1984",SPHEROID["WGS 84",6378137,298.257223563]],PRIMEM["Greenwich",0],UNIT["degree",0.0174532925199433]],PROJECTION["Transverse_Mercator"],PARAMETER["central_meridian",15],PARAMETER["scale_factor",0.9996],PARAMETER["false_easting",500000],UNIT["metre",1]]'
+HEADER = "ncols 3\nnrows 2\nxllcorner 500000\nyllcorner 6000000\ncellsize 10\nNODATA_value -9999\n"
+VALUES = "1 2.25 -9999\n4 5 6\n"
+POND = """
+model = "flood"
+terrain = { elevation.file = "dem.asc", manning = 0.03 }
+initial.level = 4.5
+time.end = 10
+output = { file = "out.h5", maps = "out" }
+probe = [{ name = "p", at = [500015, 6000015] }]
+"""
+
+
+def pond(terrain=HEADER + VALUES):
+    Path("case.toml").write_text(POND)
+    Path("dem.asc").write_text(terrain)
+
+
+@needs_gdal
+def test_maps_keep_the_terrains_place_and_coordinate_system():
+    pond()
+    Path("dem.prj").write_text(UTM)
+    report = nijimi("run", "case.toml")
+    assert (report["PROBE.p"], report["LEVEL.p"], report["MASS"]) == ("2.25", "4.5", "625")
+    nan = np.nan
+    assert np.array_equal(Image.open("out-max-depth.tif"), [[3.5, 2.25, nan], [0.5, 0, 0]], equal_nan=True)
+    assert np.array_equal(Image.open("out-arrival-time.tif"), [[0, 0, nan], [0, nan, nan]], equal_nan=True)
+    info = json.loads(subprocess.check_output(["gdalinfo", "-json", "out-max-speed.tif"]))
+    assert info["geoTransform"] == [500000, 10, 0, 6000020, 0, -10]
+    assert "UTM zone 33N" in info["coordinateSystem"]["wkt"]
+    with xarray.open_dataset("out.h5", engine="netcdf4") as result:
+        assert result.level.sel(time=10, x=500015, y=6000015) == 4.5
+        assert result.max_depth.dims == ("y", "x")
+    # Cells without data are NaN, and NaN agrees with nothing but the same gap in a flood.
+    nijimi("compare", "out.h5", "out.h5")
+    # A map is a terrain too.
+    again = nijimi("run", "case.toml", "--set", "terrain.elevation.file=out-max-depth.tif", "--set", "output={}")
+    assert again["PROBE.p"] == "2.25"
+
+
+@needs_gdal
+@pytest.mark.parametrize(
+    "terrain",
+    [
+        (HEADER.upper() + VALUES).replace("\n", "\r\n"),
+        HEADER.replace("corner 500000", "center 500005").replace("corner 6000000", "center 6000005") + VALUES,
+        HEADER + VALUES.replace(" ", "\t").replace(".", ","),
+    ],
+)
+def test_ascii_grids_as_programs_write_them(terrain):
+    pond(terrain)
+    assert nijimi("run", "case.toml")["MASS"] == "625"
+
+
+@needs_gdal
+def test_bad_terrain_is_named():
+    pond(HEADER.replace("500000", "14.2").replace("6000000", "51.5").replace("cellsize 10", "cellsize 0.001") + VALUES)
+    assert "dem.asc has no coordinate system and seems to be in degrees" in refusal("run", "case.toml")
+    Path("dem.prj").write_text(UTM[UTM.index("GEOGCS") : UTM.index(",PROJECTION")])
+    assert "dem.asc is in degrees" in refusal("run", "case.toml")
+    Path("dem.prj").unlink()
+
+    pond(HEADER + "1 2 3\n")
+    assert "dem.asc" in refusal("run", "case.toml")
+    pond()
+    Path("n.asc").write_text(HEADER.replace("500000", "500005") + "1 1 1\n1 1 1\n")
+    assert "n.asc does not line up" in refusal("run", "case.toml", "--set", "terrain.manning={file='n.asc'}")
+    Image.new("F", (3, 2)).save("turned.tif")
+    Path("turned.tfw").write_text("10\n1\n1\n-10\n500000\n6000000\n")
+    assert "turned.tif is rotated" in refusal("run", "case.toml", "--set", "terrain.elevation.file=turned.tif")
+    assert not Path("out.h5").exists()
+
+
+def test_outputs_do_not_change_the_depths():
+    write_flood()
+    nijimi("run", "case.toml", "--save", "all.npy", "--set", "output.image='out.png'")
+    nijimi("run", "case.toml", "--save", "none.npy", "--set", "output={every=10}")
+    assert Path("all.npy").read_bytes() == Path("none.npy").read_bytes()
+
+
+def test_a_resumed_flood_has_the_same_bits():
+    write_flood()
+    unbroken = nijimi("run", "case.toml")
+    fields = flood_fields()
+    Path("out.csv").write_text("")
+    process = start("--force", rows=30)
+    process.send_signal(signal.SIGTERM)
+    assert "--resume" in process.communicate()[1]
+    resumed = nijimi("run", "case.toml", "--resume")
+    assert flood_fields() == fields
+    assert resumed["LEVEL.top"] == unbroken["LEVEL.top"]
+    assert resumed.number("VOLUME.outflow") == pytest.approx(unbroken.number("VOLUME.outflow"), rel=1e-12)

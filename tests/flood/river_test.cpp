@@ -1,0 +1,128 @@
+#include <fmt/format.h>
+
+#include "flood/weir.hpp"
+#include "solved.hpp"
+
+namespace nijimi {
+namespace {
+
+// Walls 50 m high keep these rivers to themselves.
+const std::string canal = R"toml(
+  model = "flood"
+  grid = { cells = [8, 8], size = [2000, 2000], origin = [0, -1000] }
+  terrain = { elevation = 50, manning = 0.03 }
+  time.end = 20000
+  node = [{ name = "top", at = [0, 0], bed = 2, discharge = 20 },
+          { name = "end", at = [2000, 0], bed = 0, normal_slope = 0.001 }]
+  reach = [{ name = "main", from = "top", to = "end", manning = 0.03, spacing = 50, section.width = 10 }]
+  probe = [{ name = "half", at = [1000, 0], reach = "main" }])toml";
+
+double manning_discharge(double area, double perimeter) {
+  return area * std::pow(area / perimeter, 2.0 / 3) * std::sqrt(0.001) / 0.03;
+}
+
+TEST(River, ARectangleFillsFromDryToNormalDepth) {
+  const Solved solved(canal);
+  EXPECT_NEAR(solved.probe("half"), 1.645567, 1e-5);
+  EXPECT_NEAR(solved.readings.at("DISCHARGE.main"), 20, 1e-4);
+}
+
+TEST(River, ATrapezoidIsTheSameSurveyed) {
+  const double depth = Solved(canal, {"reach.main.section={width=4,side_slope=2}"}).probe("half");
+  EXPECT_NEAR(manning_discharge(depth * (4 + 2 * depth), 4 + 2 * depth * std::sqrt(5)), 20, 1e-3);
+  const Solved surveyed(
+      canal, {"reach.main={name='main',from='top',to='end',manning=0.03,spacing=50,surveys=["
+              "{along=0,points=[[0,7],[4,5],[10,2],[14,2],[24,7]]},{along=2000,points=[[0,5],[10,0]"
+              ",[14,0],[24,5]]}]}"});
+  EXPECT_NEAR(surveyed.probe("half"), depth, 1e-9);
+}
+
+// Against the equation of gradually varied flow, integrated upstream from the held level.
+TEST(River, BackwaterBehindAHeldLevel) {
+  double depth = 3;
+  for (int n = 0; n < 100'000; ++n) {
+    const double friction = 0.001 * std::pow(20 / manning_discharge(10 * depth, 10 + 2 * depth), 2);
+    depth -= 0.01 * (0.001 - friction) / (1 - 4 / (9.81 * depth * depth * depth));
+  }
+  EXPECT_NEAR(Solved(canal, {"node.end={name='end',at=[2000,0],bed=0,level=3}"}).probe("half"),
+              depth, 0.005 * depth);
+}
+
+TEST(River, AConfluenceAddsAndABranchDivides) {
+  const auto reach = [](const char* from, const char* to, double manning) {
+    return fmt::format(
+        "{{name='{0}-{1}',from='{0}',to='{1}',manning={2},spacing=50,section.width=10}}", from, to,
+        manning);
+  };
+  const Solved solved(canal,
+                      {"probe=[]",
+                       "node=[{name='a',at=[0,600],bed=3,discharge=8},{name='b',at=[0,-600],bed=3,"
+                       "discharge=12},{name='join',at=[800,0],bed=2},"
+                       "{name='fork',at=[1800,0],bed=1},{name='c',at=[2600,600],bed=0,normal_slope="
+                       "0.001},{name='d',at=[2600,-600],bed=0,normal_slope=0.001}]",
+                       fmt::format("reach=[{},{},{},{},{}]", reach("a", "join", 0.03),
+                                   reach("join", "b", 0.03), reach("join", "fork", 0.03),
+                                   reach("fork", "c", 0.02), reach("fork", "d", 0.06))});
+  EXPECT_NEAR(solved.readings.at("DISCHARGE.join-b"), -12, 1e-3);
+  EXPECT_NEAR(solved.readings.at("DISCHARGE.join-fork"), 20, 1e-3);
+  // At one depth and slope, discharge goes as 1 / n.
+  EXPECT_NEAR(solved.readings.at("DISCHARGE.fork-c"), 15, 1e-3);
+  EXPECT_NEAR(solved.readings.at("DISCHARGE.fork-d"), 5, 1e-3);
+}
+
+const std::string meadow = R"toml(
+  model = "flood"
+  grid = { cells = [20, 12], size = [200, 120], origin = [0, -60] }
+  terrain = { elevation = "2 + abs(y) / 100", manning = 0.03 }
+  node = [{ name = "top", at = [0, 0], bed = 0 }, { name = "end", at = [200, 0], bed = 0, level = 2.9 }]
+  reach = [{ name = "main", from = "top", to = "end", via = [[90, 9]], manning = 0.03, section.width = 12 }]
+  probe = [{ name = "field", at = [105, 35] }]
+  time.end = 3000)toml";
+
+TEST(River, SpillsUntilTheLevelsMeet) {
+  // So rough that the sloshing dies away.
+  const Solved solved(meadow, {"reach.main.manning=1", "terrain.manning=0.3"});
+  EXPECT_NEAR(solved.readings.at("LEVEL.field"), 2.9, 1e-3);
+  EXPECT_NEAR(solved.readings.at("LEVEL.top"), 2.9, 1e-3);
+}
+
+TEST(River, EqualLevelsDoNotChatter) {
+  const Solved solved(meadow,
+                      {"initial.level=2.9", "reach.main.initial_depth=2.9", "time.end=300"});
+  for (const double speed : solved.fields.at("max_speed")) EXPECT_FALSE(speed > 1e-12);
+}
+
+TEST(River, SpillsOverItsBankAndDrainsBack) {
+  const std::string tide = temporary_file("tide.csv", "0,1\n500,2.6\n1500,2.6\n2000,1\n9000,1\n");
+  const std::string level = "node.end.level={series='" + tide + "'}";
+  const double at_height = Solved(meadow, {level, "time.end=1500"}).readings.at("VOLUME.surface");
+  EXPECT_GT(at_height, 4000);
+  EXPECT_LT(Solved(meadow, {level, "time.end=6000"}).readings.at("VOLUME.surface"),
+            0.03 * at_height);
+}
+
+TEST(River, ABankIsAWeir) {
+  // A head of 0.2 m on 400 m of bank, falling freely into a deep basin.
+  const Solved solved(meadow,
+                      {"terrain.elevation=-50",
+                       "reach.main={name='main',from='top',to='end',manning=0.03,section.width=2,"
+                       "bank_height=2.7,initial_depth=2.9}",
+                       "time.end=1e-4"});
+  EXPECT_NEAR(solved.readings.at("VOLUME.surface") / 1e-4,
+              400 * 0.35 * 0.2 * std::sqrt(2 * 9.81 * 0.2), 1e-6);
+  EXPECT_DOUBLE_EQ(flood::weir_flow(1, 0.8), 0.91 * 0.8 * std::sqrt(2 * 9.81 * (1 - 0.8)));
+}
+
+TEST(River, BadInputIsNamed) {
+  const auto expect = [](const std::string& setting, const std::string& words) {
+    EXPECT_TRUE(mentions(refusal([&] { Solved(meadow, {setting}); }), words));
+  };
+  expect("reach.main.to=sea", "there is no node called sea");
+  expect("probe.field.at=[105,5]", "field is in a river's channel");
+  expect("probe.field.reach=brook", "there is no reach called brook");
+  expect("node.top={name='top',at=[0,0]}", "node.bed: is missing");
+  expect("reach.main.spacing=1e-9", "at most");
+}
+
+}  // namespace
+}  // namespace nijimi
