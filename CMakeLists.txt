@@ -5,7 +5,7 @@ set(NIJIMI_BACKEND "OpenMP" CACHE STRING "The Kokkos execution space: Serial, Op
 set(NIJIMI_GPU_ARCH "" CACHE STRING "The GPU that Kokkos must be built for, such as HOPPER90")
 set(NIJIMI_CPU_ARCH "x86-64-v3" CACHE STRING "The -march of x86 builds")
 option(NIJIMI_MPI "Run on many ranks" OFF)
-option(NIJIMI_GDAL "Read TIFF images" ON)
+option(NIJIMI_GDAL "Read and write TIFF, GeoTIFF and ESRI ASCII grids" ON)
 option(NIJIMI_SANITIZE "Check bounds, addresses and undefined behaviour" OFF)
 option(BUILD_TESTING "Build the tests" ON)
 
@@ -24,6 +24,8 @@ include(cmake/Flags.cmake)
 
 add_subdirectory(core)
 add_subdirectory(app)
+add_subdirectory(rivals)
+include(cmake/Package.cmake)
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

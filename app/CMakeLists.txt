@@ -1,3 +1,6 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
 configure_file(build_record.hpp.in build_record.hpp)
 
 add_executable(nijimi bench.cpp builtin.cpp common.cpp compare.cpp effective.cpp info.cpp main.cpp run.cpp)

@@ -14,7 +14,7 @@ Benchmarks benchmarks() {
   return {{"diffusion", bench::diffusion}, {"sides", bench::sides},     {"cube", bench::cube},
           {"materials", bench::materials}, {"scaling", bench::scaling}, {"steady", bench::steady},
           {"square", bench::square},       {"balls", bench::balls},     {"laplace", bench::laplace},
-          {"himeno", bench::himeno},       {"flood", bench::flood}};
+          {"himeno", bench::himeno},       {"flood", bench::flood},     {"rate", bench::rate}};
 }
 
 struct BenchArguments {
@@ -56,7 +56,7 @@ Action bench_command(CLI::App& command) {
       ->check(CLI::IsMember(benchmarks()));
   command.add_option("--size", options.size, "Cells along each axis")
       ->check(CLI::Range(16, 100'000));
-  command.add_option("--size-y", options.size_y, "Points along y, for diffusion")
+  command.add_option("--size-y", options.size_y, "Points along y, for diffusion and rate")
       ->check(CLI::Range(16, 100'000));
   command.add_option("--steps", options.steps, "Steps in each repeat")
       ->check(CLI::Range(1, 1'000'000));

@@ -51,18 +51,15 @@ Outcome run_case(RunArguments arguments) {
   const RunResult result = run_to_end(problem, *model, arguments.options);
   const Summary& summary = result.summary;
   const Clock& clock = model->clock();
-  outcome.has_passed = summary.balance <= summary.balance_limit;
+  outcome.has_passed = summary.is_balanced();
   append(
       report,
       {model->plan().front(), {"TIME", exact(clock.time)}, {"STEPS", std::to_string(clock.steps)}});
   if (clock.iterations > 0 || !problem.time)
     report.emplace_back("ITERATIONS", std::to_string(clock.iterations));
-  append(report, {{"MIN", exact(summary.min)},
-                  {"MAX", exact(summary.max)},
-                  {"MASS", exact(summary.stored)},
-                  {"BALANCE", exact(summary.balance)}});
-  for (const Reading& reading : result.readings)
-    report.emplace_back(reading.name, exact(reading.value));
+  for (const auto& readings : {summary.readings(), result.readings}) {
+    for (const Reading& reading : readings) report.emplace_back(reading.name, exact(reading.value));
+  }
   append(report, {{"SECONDS", brief(result.seconds)}, {"CHECK", verdict(outcome.has_passed)}});
   return outcome;
 }

@@ -1,7 +1,6 @@
-find_package(CLI11 REQUIRED)
+# What the library needs beside Kokkos. Its installed configuration reads this file too.
 find_package(fmt REQUIRED)
 find_package(muparser REQUIRED)
-find_package(nlohmann_json REQUIRED)
 find_package(OpenMP COMPONENTS CXX)
 find_package(PNG REQUIRED)
 find_package(tomlplusplus REQUIRED)

@@ -1,7 +1,7 @@
 # Lowest first; each library uses only those above it in this file.
 
 add_library(nijimi_base STATIC base/text.cpp)
-target_include_directories(nijimi_base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(nijimi_base PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_link_libraries(nijimi_base PRIVATE fmt::fmt)
 
 add_library(nijimi_ranks STATIC parallel/placement.cpp grid/partition.cpp)
@@ -16,7 +16,7 @@ endif()
 # On its own, so that the rest compiles the same way with serial and with parallel HDF5.
 add_library(nijimi_hdf5 STATIC io/hdf5.cpp)
 target_link_libraries(nijimi_hdf5 PRIVATE
-  nijimi_base fmt::fmt hdf5::hdf5 hdf5::hdf5_hl $<TARGET_NAME_IF_EXISTS:MPI::MPI_CXX>)
+  nijimi_ranks fmt::fmt hdf5::hdf5 hdf5::hdf5_hl $<TARGET_NAME_IF_EXISTS:MPI::MPI_CXX>)
 
 add_library(nijimi_io STATIC
   io/canvas.cpp io/csv.cpp io/file.cpp io/gif.cpp io/npy.cpp io/plot.cpp io/png.cpp io/raster.cpp
@@ -58,6 +58,16 @@ add_library(nijimi_run STATIC
   run/time_loop.cpp
   bench/explicit_benchmarks.cpp bench/flood_benchmark.cpp bench/problems.cpp bench/steady_benchmarks.cpp)
 target_link_libraries(nijimi_run PUBLIC nijimi_kernels PRIVATE fmt::fmt ZLIB::ZLIB)
+
+configure_file(api/nijimi/backend.hpp.in api/nijimi/backend.hpp)
+add_library(nijimi_core STATIC api/api.cpp)
+add_library(nijimi::core ALIAS nijimi_core)
+set_target_properties(nijimi_core PROPERTIES EXPORT_NAME core)
+target_include_directories(nijimi_core PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/api> $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}/api>
+  $<INSTALL_INTERFACE:include>)
+target_compile_features(nijimi_core PUBLIC cxx_std_20)
+target_link_libraries(nijimi_core PUBLIC Kokkos::kokkos PRIVATE nijimi_run nijimi_kokkos)
 
 # Reading Kokkos's headers takes longer than most files do, so files are compiled in groups.
 set_target_properties(nijimi_io nijimi_case nijimi_host nijimi_run PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

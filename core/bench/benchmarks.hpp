@@ -38,6 +38,7 @@ struct Results {
 
 // Explicit steps.
 Results diffusion(const Options& options);
+Results rate(const Options& options);  // only the two methods of diffusion()
 Results sides(const Options& options);
 Results cube(const Options& options);
 Results materials(const Options& options);

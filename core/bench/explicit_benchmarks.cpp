@@ -47,7 +47,7 @@ class Stepping {
     run.rate = results.add_rate(name, "G_PER_S", cells * steps_ / giga, timing);
     results.add(name + ".BYTES_PER_CELL", ranks::sum(bytes) / cells);
     const Summary summary = run.model->summary();
-    results.check(name, summary.balance <= summary.balance_limit);
+    results.check(name, summary.is_balanced());
     return run;
   }
 
@@ -132,6 +132,16 @@ Results diffusion(const Options& options) {
   results.add("POINT_SOURCE.OVER_TUNED", point_source / tuned);
   results.add("REFERENCE.OVER_COPY", reference * 2 * stepping.bytes_per_value() / copy);
   return results;
+}
+
+Results rate(const Options& options) {
+  Stepping stepping(options, 160);
+  const SineModes modes{
+      {plane_size(options), options.size_y.value_or(plane_size(options)), stepping.total_steps()}};
+  stepping.results.add("SIZE", plane_size(options));
+  stepping.sine_modes("TUNED", modes, true);
+  stepping.sine_modes("REFERENCE", modes, false);
+  return stepping.results;
 }
 
 Results sides(const Options& options) {

@@ -19,7 +19,7 @@ double estimate_bytes(const DiffusionCase& problem, const Layout& layout, Plan::
       1 + 8 * any_material([](const Material& m) { return !m.has_constant_conductivity(); }) +
       8 * any_material([](const Material& m) { return m.source.varies_in_space; });
   if (kind == Plan::Kind::explicit_steps) {
-    per_cell += is_single ? 8 : 16;
+    per_cell += (is_single ? 8 : 16) + (runs_on_gpu() && !is_uniform(problem) ? 1 : 0);
   } else {
     per_cell +=
         (problem.grid.dimensions == 1 ? 170 : 100) + (kind == Plan::Kind::implicit_steps ? 24 : 0);

@@ -15,10 +15,12 @@ void set_ghosts(const Land& land, const Array<Sides::Face>& faces, const Array<d
         Water ghost{inside.depth, land.ground[beyond], outward * std::abs(inside.along),
                     inside.across};
         if (n < static_cast<Count>(levels.size())) {
-          // The level is the face's, so a surface that falls to it falls on, at most as the ground does.
-      const double fall = lesser(greater(inside.ground + inside.depth - levels(n), 0), (inside.ground - ghost.ground) / 2);
-      ghost.depth = greater(levels(n) - fall - ghost.ground, 0);
-      // Water comes in no faster than its own waves.
+          // The level is the face's, so a surface that falls to it falls on, at most as the ground
+          // does.
+          const double fall = lesser(greater(inside.ground + inside.depth - levels(n), 0),
+                                     (inside.ground - ghost.ground) / 2);
+          ghost.depth = greater(levels(n) - fall - ghost.ground, 0);
+          // Water comes in no faster than its own waves.
           ghost.along =
               outward * greater(outward * inside.along, -std::sqrt(gravity * ghost.depth));
         }
@@ -56,7 +58,8 @@ Sides::Sides(const FloodCase& problem, const RiverMap& rivers, const Land& land)
         double ground = problem.ground(cell);
         const Cell inner = across(cell, side ^ 1);
         // Ground that falls towards a side goes on falling, so flow leaves at normal depth.
-        if (grid.box().contains(inner) && is_land(problem, rivers, inner)) ground -= std::max(problem.ground(inner) - ground, 0.0);
+        if (grid.box().contains(inner) && is_land(problem, rivers, inner))
+          ground -= std::max(problem.ground(inner) - ground, 0.0);
         if (kind == FloodSide::Kind::level) places_.push_back({cell, side, ground});
         faces.push_back({land.layout.offset(cell), side, grid.spacing(1 - axis_of(side)), {}});
         ghosts.push_back(land.layout.offset(across(cell, side)));

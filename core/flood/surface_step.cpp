@@ -3,8 +3,6 @@
 namespace nijimi::flood {
 namespace {
 
-
-
 template <bool HasRateFields>
 KOKKOS_FORCEINLINE_FUNCTION StepTotals step_cell(const SurfaceStep& step, Count cell) {
   const Land& land = step.land;
@@ -75,7 +73,8 @@ void find_busy_tiles(const Tiles& tiles, const Array<std::uint8_t>& is_busy, boo
 
 #if NIJIMI_ON_HOST
 
-// One row of one tile. The loop's body is a call, since variables in it would stay out of registers.
+// One row of one tile. The loop's body is a call, since variables in it would stay out of
+// registers.
 template <bool HasRateFields>
 [[gnu::flatten]] StepTotals step_run(const SurfaceStep& step, Count first, int length) {
   std::array<StepTotals, Tiles::width> cells;
@@ -137,8 +136,7 @@ StepTotals step_busy_tiles(const SurfaceStep& step, const Array<std::uint8_t>& i
         const int j =
             tiles.block.lo[1] + tile / tiles.places.hi[0] * Tiles::height + place / Tiles::width;
         if (i >= tiles.block.hi[0] || j >= tiles.block.hi[1]) return;
-        const StepTotals outcome =
-            step_cell<HasRateFields>(step, step.land.layout.offset(i, j, 0));
+        const StepTotals outcome = step_cell<HasRateFields>(step, step.land.layout.offset(i, j, 0));
         total.join(outcome);
         if (outcome.fastest_wave > 0) tiles.wake(i, j);
       });

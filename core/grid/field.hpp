@@ -28,7 +28,7 @@ struct Field {
 
 // Copies a box of the field to a dense array on the host.
 template <class T, class Host>
-void download(const Field<T>& field, const Box& box, std::span<Host> host) {
+static void download(const Field<T>& field, const Box& box, std::span<Host> host) {
   const auto dense = uninitialised_array<Host>("nijimi::field::dense", box.count());
   for_each_cell(
       "nijimi::field::gather", box, KOKKOS_LAMBDA(int i, int j, int k) {
@@ -38,7 +38,7 @@ void download(const Field<T>& field, const Box& box, std::span<Host> host) {
 }
 
 template <class T, class Host>
-void upload(std::span<const Host> host, const Box& box, const Field<T>& field) {
+static void upload(std::span<const Host> host, const Box& box, const Field<T>& field) {
   const auto dense = uninitialised_array<Host>("nijimi::field::dense", box.count());
   Kokkos::deep_copy(dense, HostSpan<const Host>(host.data(), box.count()));
   for_each_cell(

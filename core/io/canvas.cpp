@@ -78,9 +78,10 @@ void Canvas::write(int x, int y, double anchor, std::string_view text) {
   x -= static_cast<int>(anchor * letter_width * static_cast<double>(text.size()));
   for (const char letter : text) {
     const auto glyph = glyphs().find(letter);
+    const int top = y - letter_height / 2 + (letter == 'p' || letter == 'y' ? dot : 0);
     for (int n = 0; n < 35 && glyph != glyphs().end(); ++n) {
       if ((glyph->second[n / 5] >> (4 - n % 5) & 1) == 0) continue;
-      fill(x + n % 5 * dot, y - letter_height / 2 + n / 5 * dot, dot, dot, black);
+      fill(x + n % 5 * dot, top + n / 5 * dot, dot, dot, black);
     }
     x += letter_width;
   }

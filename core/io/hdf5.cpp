@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "parallel/ranks.hpp"
 
 namespace nijimi::io {
 
@@ -59,9 +60,7 @@ Hdf5File::Hdf5File(Path path, Mode mode) : path_(std::move(path)), mode_(mode) {
   // The sieve would read and write back the gaps between rows, which are other ranks' cells.
   checked(H5Pset_sieve_buf_size(access, 0));
 #ifdef H5_HAVE_PARALLEL
-  int has_ranks = 0;
-  MPI_Initialized(&has_ranks);
-  if (mode == Mode::update_together && has_ranks != 0) {
+  if (mode == Mode::update_together && ranks::count() > 1) {
     checked(H5Pset_fapl_mpio(access, MPI_COMM_WORLD, MPI_INFO_NULL));
   }
 #endif
@@ -76,7 +75,7 @@ Hdf5File::Hdf5File(Path path, Mode mode) : path_(std::move(path)), mode_(mode) {
 
 Hdf5File::~Hdf5File() {
   // Closing together waits for ranks that may not know of this one's failure.
-  if (file_ >= 0 && mode_ != Mode::update_together) H5Fclose(file_);
+  if (file_ >= 0 && (mode_ != Mode::update_together || ranks::count() == 1)) H5Fclose(file_);
 }
 
 void Hdf5File::close() { checked(H5Fclose(std::exchange(file_, -1))); }

@@ -26,7 +26,7 @@ std::vector<Tick> ticks(double low, double high, int pixels, int gap) {
   double step = std::pow(10, std::floor(std::log10(least)));
   step *= step >= least ? 1 : 2 * step >= least ? 2 : 5 * step >= least ? 5 : 10;
   const double largest = std::max(std::abs(low), std::abs(high));
-  const int digits = std::max(static_cast<int>(std::log10(largest / step)) + 2, 5);
+  const int digits = std::max(static_cast<int>(std::log10(largest / step)) + 2, 7);
   std::vector<Tick> marks;
   const double first = std::ceil(low / step - 1e-9);
   for (int n = 0; (first + n) * step <= high + 1e-9 * step; ++n) {
@@ -51,11 +51,12 @@ int widest(const std::vector<Tick>& marks) {
 struct Area {
   int left, width, height;
   double low, high;
+  bool is_root = false;  // the scale follows the square root, so that a few pits do not use it up
 
   int bottom() const { return top + height - 1; }
   int scaled(double value, int steps) const {
-    return static_cast<int>(
-        std::lround(std::clamp((value - low) / (high - low), 0.0, 1.0) * (steps - 1)));
+    const double part = std::clamp((value - low) / (high - low), 0.0, 1.0);
+    return static_cast<int>(std::lround((is_root ? std::sqrt(part) : part) * (steps - 1)));
   }
 };
 
@@ -103,6 +104,19 @@ void draw_curve(Canvas& canvas, const Area& area, std::span<const double> values
                 ramp_size / 2);
     previous = y;
   }
+}
+
+// 1, 2 and 5 times the powers of ten, which suit a square-root scale.
+std::vector<Tick> root_ticks(const Area& area) {
+  std::vector<Tick> marks;
+  for (int n = 8; n > -9; --n) {
+    const int power = static_cast<int>(std::floor(std::log10(area.high))) + (n + 9) / 3 - 5;
+    const double value = std::array{1, 2, 5}[(n + 9) % 3] * std::pow(10, power);
+    const int pixel = area.scaled(value, area.height);
+    const bool has_room = marks.empty() || marks.back().pixel - pixel >= 20;
+    if (value >= area.low && value <= area.high && has_room) marks.push_back({pixel, brief(value)});
+  }
+  return marks;
 }
 
 // Lit from the north-west. Slopes are measured against the mean one, so that plains show too.
@@ -172,7 +186,10 @@ Canvas Plot::draw(std::span<const double> values, double low, double high,
   const auto along = [&](int axis, int pixels, int gap) {
     return ticks(grid.origin[axis], grid.origin[axis] + grid.size[axis], pixels, gap);
   };
-  const auto value_ticks = ticks(area.low, area.high, area.height, 36);
+  area.is_root = !is_curve && !ground.empty();
+  if (area.is_root) area.low = 0;
+  const auto value_ticks =
+      area.is_root ? root_ticks(area) : ticks(area.low, area.high, area.height, 36);
   const auto y_ticks = is_curve ? value_ticks : along(1, area.height, 44);
   const auto x_ticks = along(0, area.width, std::max(widest(along(0, area.width, 70)) + 20, 70));
   area.left = std::max(widest(y_ticks), 56) + 24;

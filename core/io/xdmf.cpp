@@ -21,15 +21,15 @@ constexpr std::string_view frame_pattern = R"(   <Grid GridType="Uniform">
     <Time Value="{time}"/>
     <Topology TopologyType="3DCoRectMesh" Dimensions="{corners}"/>
     <Geometry GeometryType="ORIGIN_DXDYDZ">
-     <DataItem Dimensions="3" Precision="8">{origin}</DataItem>
-     <DataItem Dimensions="3" Precision="8">{spacing}</DataItem>
+     <DataItem Format="XML" Dimensions="3" DataType="Float" Precision="8">{origin}</DataItem>
+     <DataItem Format="XML" Dimensions="3" DataType="Float" Precision="8">{spacing}</DataItem>
     </Geometry>
 )";
 
 constexpr std::string_view field_pattern = R"(    <Attribute Name="{field}" Center="Cell">
      <DataItem ItemType="HyperSlab" Dimensions="{cells}">
-      <DataItem Dimensions="3 {rank}" NumberType="Int">{start} {stride} {count}</DataItem>
-      <DataItem Format="HDF" Precision="{bytes}" Dimensions="{shape}">{file}:/{field}</DataItem>
+      <DataItem Format="XML" Dimensions="3 {rank}" NumberType="Int">{start} {stride} {count}</DataItem>
+      <DataItem Format="HDF" DataType="Float" Precision="{bytes}" Dimensions="{shape}">{file}:/{field}</DataItem>
      </DataItem>
     </Attribute>
 )";

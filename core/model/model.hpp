@@ -10,17 +10,22 @@
 
 namespace nijimi {
 
+struct Reading {
+  std::string name;  // such as PROBE.name or FLOW.name
+  double value;
+};
+
 struct Summary {
   double min = 0;
   double max = 0;
   double stored = 0;
   double balance = 0;  // the relative error in what is stored, given what has flowed
   double balance_limit = 0;
-};
 
-struct Reading {
-  std::string name;  // such as PROBE.name or FLOW.name
-  double value;
+  bool is_balanced() const { return balance <= balance_limit; }
+  std::vector<Reading> readings() const {
+    return {{"MIN", min}, {"MAX", max}, {"MASS", stored}, {"BALANCE", balance}};
+  }
 };
 
 struct Clock {

@@ -1,6 +1,10 @@
 #pragma once
 
 // Parallel loops that hide the policy. Labels read nijimi::topic::step, for profilers.
+//
+// A function in a header that holds a KOKKOS_LAMBDA is `static`, unless its template arguments
+// are particular to one source. nvcc keeps part of each lambda per source file, and crashes the
+// program if the linker merges two files' copies of the function.
 
 #include <limits>
 #include <stdexcept>
@@ -84,7 +88,7 @@ void for_each_index(const char* label, Count count, const Body& body) {
 }
 
 template <class T>
-void fill(const Array<T>& array, T value) {
+static void fill(const Array<T>& array, T value) {
   for_each_index(
       "nijimi::array::fill", std::ssize(array), KOKKOS_LAMBDA(Count n) { array(n) = value; });
 }
@@ -180,7 +184,7 @@ Total reduce_cells(const char* label, const Box& box, const Body& body) {
 
 // Replaces each count by the sum of those before it, and returns the sum of all.
 template <class Integer>
-Integer counts_to_starts(const Array<Integer>& counts) {
+static Integer counts_to_starts(const Array<Integer>& counts) {
   Count total = 0;
   Kokkos::parallel_scan(
       "nijimi::array::scan", Range(0, counts.size()),
@@ -197,7 +201,7 @@ Integer counts_to_starts(const Array<Integer>& counts) {
 
 // Brings some entries of an array to the host. A negative index gives 0.
 template <class T>
-std::vector<T> pick(const Array<T>& array, const std::vector<Count>& indices) {
+static std::vector<T> pick(const Array<T>& array, const std::vector<Count>& indices) {
   const auto places = to_device("nijimi::array::places", indices);
   const auto picked = uninitialised_array<T>("nijimi::array::picked", std::ssize(indices));
   for_each_index(
@@ -207,7 +211,8 @@ std::vector<T> pick(const Array<T>& array, const std::vector<Count>& indices) {
 }
 
 template <class T>
-void put(const std::vector<T>& values, const std::vector<Count>& indices, const Array<T>& array) {
+static void put(const std::vector<T>& values, const std::vector<Count>& indices,
+                const Array<T>& array) {
   const auto places = to_device("nijimi::array::places", indices);
   const auto given = to_device("nijimi::array::given", values);
   for_each_index(

@@ -12,7 +12,8 @@
 
 #include "parallel/ranks.hpp"
 
-// MPI's default error handler ends the job, so no call here checks a status.
+// MPI's default error handler ends the job, so no call here checks a status. One rank needs no
+// messages, which lets a program that uses the library leave MPI unstarted.
 namespace nijimi::ranks {
 namespace {
 
@@ -86,25 +87,30 @@ std::string library() {
 
 bool can_send_device_memory() {
 #if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
-  return MPIX_Query_cuda_support() != 0;
+  return rank_count > 1 && MPIX_Query_cuda_support() != 0;
 #else
   return false;
 #endif
 }
 
-void barrier() { MPI_Barrier(MPI_COMM_WORLD); }
+void barrier() {
+  if (rank_count > 1) MPI_Barrier(MPI_COMM_WORLD);
+}
 
 void sum(std::span<double> values) {
+  if (rank_count == 1) return;
   MPI_Allreduce(MPI_IN_PLACE, values.data(), checked_size(values.size()), MPI_DOUBLE, MPI_SUM,
                 MPI_COMM_WORLD);
 }
 
 double max(double value) {
+  if (rank_count == 1) return value;
   MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
   return value;
 }
 
 std::vector<std::byte> concatenate_bytes(std::span<const std::byte> mine) {
+  if (rank_count == 1) return {mine.begin(), mine.end()};
   const int size = checked_size(mine.size());
   std::vector<int> sizes(rank_count);
   MPI_Allgather(&size, 1, MPI_INT, sizes.data(), 1, MPI_INT, MPI_COMM_WORLD);

@@ -35,7 +35,8 @@ double memory_of_this_rank() {
 int choose_gpu(int /*place_on_node*/, Seat& /*seat*/) { return 0; }
 
 double memory_of_this_rank() {
-  return host_memory_bytes() / static_cast<double>(node_mates(all_seats, ranks::index()).size());
+  const std::size_t sharers = ranks::count() > 1 ? node_mates(all_seats, ranks::index()).size() : 1;
+  return host_memory_bytes() / static_cast<double>(sharers);
 }
 #endif
 
@@ -80,7 +81,7 @@ std::string gpu_name() { return ""; }
 std::string gpu_driver() { return ""; }
 #endif
 
-int thread_count() { return all_seats[ranks::index()].threads; }
+int thread_count() { return runs_on_gpu() ? 1 : Execution().concurrency(); }
 const std::vector<Seat>& seats() { return all_seats; }
 
 void fence() { Kokkos::fence(); }

@@ -32,10 +32,7 @@ class HistoryWriter : public OutputWriter {
     std::vector<std::string> names{"TIME"};
     std::vector<double> values{model_.clock().time};
     std::vector<Reading> readings = model_.readings();
-    readings.insert(readings.end(), {{"MIN", summary.min},
-                                     {"MAX", summary.max},
-                                     {"MASS", summary.stored},
-                                     {"BALANCE", summary.balance}});
+    std::ranges::copy(summary.readings(), std::back_inserter(readings));
     for (const Reading& reading : readings) {
       names.push_back(reading.name);
       values.push_back(reading.value);

@@ -37,8 +37,8 @@ void find_residual(const Network& network, const Array<double>& b, const Array<d
       KOKKOS_LAMBDA(Count node) { residual(node) = b(node) - multiply(network, x, node).value; });
 }
 
-inline void sum_children(const Aggregates& aggregates, const Array<double>& fine,
-                         const Array<double>& coarse) {
+static inline void sum_children(const Aggregates& aggregates, const Array<double>& fine,
+                                const Array<double>& coarse) {
   const auto start = aggregates.child_start;
   const auto child = aggregates.child;
   for_each_index(

@@ -65,13 +65,19 @@ struct CellStep {
     return result;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Real next(Count cell, const Coefficients& given) const {
-    const auto u = neighbourhood<Dimensions>(&from[cell], from.layout.stride);
+  KOKKOS_FORCEINLINE_FUNCTION Neighbourhood<Real> around(Count cell) const {
+    return neighbourhood<Dimensions>(&from[cell], from.layout.stride);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static Real next(const Neighbourhood<Real>& u,
+                                               const Coefficients& given) {
     const auto conductance = [&](int side) { return given.conductance[side]; };
     return std::fma(given.rate, net_gain<Dimensions>(u, conductance, given.source), u.centre);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Real next(Count cell) const { return next(cell, coefficients(cell)); }
+  KOKKOS_FORCEINLINE_FUNCTION Real next(Count cell) const {
+    return next(around(cell), coefficients(cell));
+  }
 };
 
 }  // namespace nijimi::diffusion

@@ -39,9 +39,15 @@ int run_length(const Field<std::uint8_t>& material, Count cell, int most) {
   return most;
 }
 
+// A CPU finds its runs as it goes.
+template <int Dimensions>
+Field<std::uint8_t> find_plain_runs(const Field<std::uint8_t>& /*material*/) {
+  return {};
+}
+
 // Real parts have long runs of like cells, whose coefficients are found once and which vectorise.
 template <class Step>
-void tuned_mixed_pass(const Step& step, const Box& cells) {
+void tuned_mixed_pass(const Step& step, const Field<std::uint8_t>& /*is_plain*/, const Box& cells) {
   if (step.sources.by_cell.exists()) return reference_mixed_pass(step, cells);
   for_each_row("nijimi::diffusion::mixed_runs", cells, [&](int first, int end, int j, int k) {
     const Count last = step.from.layout.offset(end, j, k);
@@ -49,8 +55,9 @@ void tuned_mixed_pass(const Step& step, const Box& cells) {
       const int length =
           run_length<Step::dimensions>(step.medium.material, cell, static_cast<int>(last - cell));
       const auto coefficients = step.coefficients(cell);
+      const auto step_one = [&](Count n) { step.to[n] = Step::next(step.around(n), coefficients); };
 #pragma omp simd
-      for (Count n = cell; n < cell + length; ++n) step.to[n] = step.next(n, coefficients);
+      for (Count n = cell; n < cell + length; ++n) step_one(n);
       cell += length;
     }
   });
@@ -58,22 +65,54 @@ void tuned_mixed_pass(const Step& step, const Box& cells) {
 
 #else
 
-// A thread takes a short column. Its cells share loads, and it has many of them in flight.
+template <int Dimensions>
+inline constexpr int column_height = Dimensions == 3 ? 4 : 8;
+
+// Marks each cell from which a whole column has the same materials in and around its cells.
+template <int Dimensions>
+Field<std::uint8_t> find_plain_runs(const Field<std::uint8_t>& material) {
+  const Layout layout = material.layout;
+  const Field<std::uint8_t> is_plain("nijimi::diffusion::plain_columns", layout);
+  constexpr int height = column_height<Dimensions>;
+  for_each_cell(
+      "nijimi::diffusion::plain_columns",
+      layout.block.with_range(1, layout.block.lo[1], layout.block.hi[1] - height + 1),
+      KOKKOS_LAMBDA(int i, int j, int k) {
+        bool is_same = true;
+        for (int n = 1; n < height; ++n) {
+          const Count cell = layout.offset(i, j + n, k);
+          for (int side = 0; side < 2 * Dimensions; ++side) {
+            const Count beside = cell + layout.step(side);
+            is_same = is_same && material[beside] == material[beside - layout.stride[1]];
+          }
+        }
+        is_plain(i, j, k) = is_same;
+      });
+  return is_plain;
+}
+
+// A thread takes a short column, whose cells share their loads and mostly their coefficients.
 template <class Step>
-void tuned_mixed_pass(const Step& step, const Box& cells) {
-  constexpr int tall = 4;
-  const int whole_columns = cells.extent(1) / tall;
+void tuned_mixed_pass(const Step& step, const Field<std::uint8_t>& is_plain, const Box& cells) {
+  constexpr int height = column_height<Step::dimensions>;
+  const int whole_columns = cells.extent(1) / height;
   const int top = cells.lo[1];
   for_each_cell(
       "nijimi::diffusion::mixed_columns", cells.with_range(1, 0, whole_columns),
       KOKKOS_LAMBDA(int i, int column, int k) {
-        const Count first = step.from.layout.offset(i, top + column * tall, k);
+        const Count first = step.from.layout.offset(i, top + column * height, k);
         const Count pitch = step.from.layout.stride[1];
-        typename Step::Real next[tall];
-        for (int n = 0; n < tall; ++n) next[n] = step.next(first + n * pitch);
-        for (int n = 0; n < tall; ++n) step.to[first + n * pitch] = next[n];
+        // Asked for before anything waits on a material.
+        Neighbourhood<typename Step::Real> u[height];
+        for (int n = 0; n < height; ++n) u[n] = step.around(first + n * pitch);
+        const bool shares_coefficients = is_plain[first] != 0 && !step.sources.by_cell.exists();
+        auto coefficients = step.coefficients(first);
+        for (int n = 0; n < height; ++n) {
+          if (n > 0 && !shares_coefficients) coefficients = step.coefficients(first + n * pitch);
+          step.to[first + n * pitch] = Step::next(u[n], coefficients);
+        }
       });
-  reference_mixed_pass(step, cells.with_range(1, top + whole_columns * tall, cells.hi[1]));
+  reference_mixed_pass(step, cells.with_range(1, top + whole_columns * height, cells.hi[1]));
 }
 
 #endif

@@ -44,7 +44,10 @@ class MixedStepper : public Stepper<Real> {
               {},
               Field<Real>("nijimi::diffusion::v", physics.layout)},
         surface_totals_("nijimi::diffusion::surface_totals",
-                        physics.surface.on_device().cells.size()) {}
+                        physics.surface.on_device().cells.size()) {
+    if (is_constant && is_tuned_)
+      plain_runs_ = find_plain_runs<Dimensions>(physics.medium.material);
+  }
 
   void step(Field<Real>& u, double origin, double dt, Count first, Count end) override {
     std::vector<Real> rates;
@@ -73,7 +76,8 @@ class MixedStepper : public Stepper<Real> {
   void step_bulk() {
     if constexpr (is_constant) {
       physics_.halo.fill_during(step_.from.values, [&](const Box& cells) {
-        is_tuned_ ? tuned_mixed_pass(step_, cells) : reference_mixed_pass(step_, cells);
+        is_tuned_ ? tuned_mixed_pass(step_, plain_runs_, cells)
+                  : reference_mixed_pass(step_, cells);
       });
     } else {
       physics_.follow(step_.from);
@@ -84,6 +88,7 @@ class MixedStepper : public Stepper<Real> {
   Physics& physics_;
   bool is_tuned_;
   CellStep<Real, Dimensions, Conductances> step_;
+  Field<std::uint8_t> plain_runs_;
   Array<Flows> surface_totals_;
   Flows made_;
 };
