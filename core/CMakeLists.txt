@@ -31,7 +31,7 @@ endif()
 
 add_library(nijimi_case STATIC
   case/builtin.cpp case/case.cpp case/entry.cpp case/overrides.cpp case/diffusion_case.cpp
-  case/diffusion_reader.cpp case/flood_reader.cpp case/river_reader.cpp
+  case/diffusion_reader.cpp case/flood_reader.cpp case/river_reader.cpp case/time_course.cpp
   case/reader.cpp case/value.cpp case/value_reader.cpp)
 target_link_libraries(nijimi_case PUBLIC nijimi_io
   PRIVATE fmt::fmt muparser::muparser tomlplusplus::tomlplusplus)

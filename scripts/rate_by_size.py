@@ -14,8 +14,20 @@ def measure(program: str, label: str) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     for size in SIZES:
         steps = 80 * max(1, min(20, 2048 // size))
-        command = [program, "bench", "rate", "--size", str(size), "--steps", str(steps), "--repeats", "3"]
-        report = dict(line.split("=", 1) for line in subprocess.check_output(command, text=True).splitlines())
+        command = [
+            program,
+            "bench",
+            "rate",
+            "--size",
+            str(size),
+            "--steps",
+            str(steps),
+            "--repeats",
+            "3",
+        ]
+        report = dict(
+            line.split("=", 1) for line in subprocess.check_output(command, text=True).splitlines()
+        )
         writer.writerow([label, size, report["TUNED.G_PER_S"], report["REFERENCE.G_PER_S"]])
 
 
@@ -29,7 +41,13 @@ def plot() -> None:
         own = [row for row in rows if row["machine"] == label]
         for method, style in (("tuned", "o-"), ("reference", ":")):
             rates = [float(row[method]) for row in own]
-            axes.loglog([int(row["size"]) for row in own], rates, style, color=f"C{colour}", label=f"{label}, {method}")
+            axes.loglog(
+                [int(row["size"]) for row in own],
+                rates,
+                style,
+                color=f"C{colour}",
+                label=f"{label}, {method}",
+            )
     axes.set_xticks(SIZES, labels=[str(size) for size in SIZES])
     axes.set_xticks([], minor=True)
     axes.set(xlabel="points along each side", ylabel="G cell updates per second")

@@ -27,12 +27,23 @@ def nijimi(program: str, start: Any, steps: int, folder: Path) -> Run:
         f"material = [{{ conductivity = {ALPHA} }}]\n"
         'initial.value.file = "start.npy"\n'
         f"time = {{ end = {steps}, step = 1 }}\n"
-        + "".join(f"boundary.{side} = {{ convection = {2 * ALPHA}, ambient = 0 }}\n" for side in sides)
+        + "".join(
+            f"boundary.{side} = {{ convection = {2 * ALPHA}, ambient = 0 }}\n" for side in sides
+        )
     )
 
     def run() -> tuple[float, Any]:
-        command = [program, "run", str(folder / "case.toml"), "--save", str(folder / "end.npy"), "--force"]
-        report = dict(line.split("=", 1) for line in subprocess.check_output(command, text=True).splitlines())
+        command = [
+            program,
+            "run",
+            str(folder / "case.toml"),
+            "--save",
+            str(folder / "end.npy"),
+            "--force",
+        ]
+        report = dict(
+            line.split("=", 1) for line in subprocess.check_output(command, text=True).splitlines()
+        )
         return float(report["SECONDS"]), np.load(folder / "end.npy")
 
     return run

@@ -42,7 +42,7 @@ void plain_step(const Real* __restrict u, Real* __restrict v, int dimensions, Co
   for (Count k = 0; k < planes; ++k) {
     for (Count j = 1; j < size - 1; ++j) {
       const Count row = (dimensions == 3 ? k + 1 : 0) * plane + j * size;
-      if (dimensions == 3) {
+      if (dimensions == 3) {  // NOLINT(bugprone-branch-clone): it does not look inside the pragmas
 #pragma omp simd
         for (Count n = row + 1; n < row + size - 1; ++n) {
           v[n] = u[n] + alpha * (u[n - 1] + u[n + 1] + u[n - size] + u[n + size] + u[n - plane] +

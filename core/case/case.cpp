@@ -4,6 +4,21 @@
 
 namespace nijimi {
 
+void Case::add_rows(const std::vector<double>& times) {
+  series_times.insert(series_times.end(), times.begin(), times.end());
+  for (std::size_t n = 1; n < times.size(); ++n) {
+    const double gap = times[n] - times[n - 1];
+    if (gap == 0) jumps.push_back(times[n]);
+    // Steps land on jumps, so they cannot miss what lies between two.
+    const bool is_fenced =
+        n >= 2 && times[n - 2] == times[n - 1] && n + 1 < times.size() && times[n + 1] == times[n];
+    if (gap > 0 && !is_fenced && times[n] > 0 && time && times[n - 1] < time->end)
+      shortest_gap = std::min(shortest_gap, gap);
+  }
+  std::ranges::sort(series_times);
+  std::ranges::sort(jumps);
+}
+
 std::vector<double> Case::output_times() const {
   if (!time) return {0};
   const double every = output.every.value_or(time->end);

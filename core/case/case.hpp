@@ -48,13 +48,17 @@ struct Case {
   Output output;
   std::vector<Probe> probes;
 
-  std::vector<double> series_times;  // of every row of every series, in order
-  std::vector<double> jumps;         // the times that a series repeats, in order
+  // In order: the rows of every series and the bends of every formula in t, and where they jump.
+  std::vector<double> series_times, jumps;
+  double shortest_gap = INFINITY;  // between two rows of any one of them, within the run
 
   std::filesystem::path file;
   std::string text;      // as the user wrote it, with overrides
   std::string identity;  // the settings that decide the result, in a canonical form
   std::vector<std::filesystem::path> input_files;
+
+  // Notes the rows of one series, which are in order. A repeated time is a jump.
+  void add_rows(const std::vector<double>& times);
 
   // 0, every multiple of output.every, and the end.
   std::vector<double> output_times() const;

@@ -36,6 +36,10 @@ class DiffusionReader {
     }
     std::vector<std::string> names(side_names.begin(), side_names.end());
     for (const Entry& entry : list.list()) {
+      for (const char* key : {"density", "specific_heat"}) {
+        if (entry[key])
+          entry[key].refuse("unknown key; give capacity, which is density times specific heat");
+      }
       entry.allow_only({"name", "conductivity", "capacity", "source", "box", "ball", "where",
                         "label", "held", "ambient", "convection", "emissivity"});
       Material material;

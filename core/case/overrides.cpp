@@ -11,7 +11,9 @@ toml::table parse_value(const std::string& text) {
   try {
     toml::table parsed = toml::parse("value = " + text);
     if (parsed.size() == 1) return parsed;
-  } catch (const toml::parse_error&) {
+  } catch (const toml::parse_error& error) {
+    if (text.starts_with('{') || text.starts_with('['))
+      throw InputError("--set: " + text + " is not TOML: " + std::string(error.description()));
     if (const auto number = parse_number(text)) return toml::table{{"value", *number}};
   }
   return toml::table{{"value", text}};

@@ -17,6 +17,18 @@ struct Formula {
   double time = 0;
 };
 
+// As in 0 < x < 1, which muParser reads as (0 < x) < 1.
+bool chains_comparisons(const std::string& formula) {
+  std::vector<int> comparisons{0};  // so far, at each depth of brackets
+  for (const char letter : formula) {
+    if (letter == '(') comparisons.push_back(0);
+    if (letter == ')' && comparisons.size() > 1) comparisons.pop_back();
+    if (std::string_view("&|?:,").find(letter) != std::string_view::npos) comparisons.back() = 0;
+    if ((letter == '<' || letter == '>') && ++comparisons.back() > 1) return true;
+  }
+  return false;
+}
+
 Value compiled(const std::string& text, const Grid& grid) {
   const auto formula = std::make_shared<Formula>();
   formula->parser.DefineConst("pi", std::numbers::pi);
@@ -67,6 +79,8 @@ Value formula_value(const std::string& formula, const Grid& grid) {
   if (std::regex_search(formula, std::regex("(^|[^<>=!])=([^=]|$)"))) {
     throw InputError("a formula compares with ==, not =");
   }
+  if (chains_comparisons(formula))
+    throw InputError("comparisons do not chain; write a < x && x < b");
   if (formula.find("**") != std::string::npos) throw InputError("a formula writes powers with ^");
   try {
     return compiled(formula, grid);

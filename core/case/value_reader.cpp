@@ -4,6 +4,7 @@
 
 #include <cctype>
 
+#include "case/time_course.hpp"
 #include "io/csv.hpp"
 
 namespace nijimi {
@@ -63,6 +64,8 @@ Value ValueReader::value(const Entry& entry, std::optional<int> side, Between be
   if (value.varies_in_time && !case_.time) {
     entry.refuse("varies in time, but a case without [time] is steady");
   }
+  if (value.varies_in_time && !value.is_series && case_.time)
+    note_time_course(value, case_.time->end, case_);
   value.origin = entry.origin();
   return value;
 }
@@ -121,12 +124,10 @@ Value ValueReader::series(const Entry& entry, Between between) {
     entry.refuse(fmt::format("{} runs from {} to {} s, which does not span the run, 0 to {} s",
                              entry.text(), rows->front().time, rows->back().time, case_.time->end));
   }
-  for (std::size_t n = 0; n < rows->size(); ++n) {
-    const double time = case_.series_times.emplace_back((*rows)[n].time);
-    if (n > 0 && time == (*rows)[n - 1].time) case_.jumps.push_back(time);
-  }
-  std::ranges::sort(case_.series_times);
-  std::ranges::sort(case_.jumps);
+  std::vector<double> times;
+  times.reserve(rows->size());
+  for (const io::SeriesRow& row : *rows) times.push_back(row.time);
+  case_.add_rows(times);
 
   Value value;
   value.varies_in_time = true;

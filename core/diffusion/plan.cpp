@@ -11,15 +11,8 @@ constexpr double most_steps = 1e14;
 
 double default_explicit_step(const DiffusionCase& problem, double end, double stable_step) {
   const bool is_driven = problem.any_value([](const Value& value) { return value.varies_in_time; });
-  // Where conduction is slow, a stable step can be too long to see what drives the case.
-  double step = std::min(0.9 * stable_step, is_driven ? end / 1000 : end);
-  const auto& rows = problem.series_times;
-  for (std::size_t n = 1; n < rows.size(); ++n) {
-    if (rows[n] > std::max(rows[n - 1], 0.0) && rows[n - 1] < end) {
-      step = std::min(step, std::max((rows[n] - rows[n - 1]) / 4, end / 1e6));
-    }
-  }
-  return step;
+  // Where conduction is slow, a stable step can be too long to follow what drives the case.
+  return std::min(0.9 * stable_step, is_driven ? end / 1000 : end);
 }
 
 // In explicit steps. An implicit one costs some hundreds of them, and more on the uniform path.
@@ -42,11 +35,13 @@ Plan::Plan(const DiffusionCase& problem, bool is_uniform, double stable_step) {
                      brief(stable_step * (1 - 5e-6)) +
                      "; shorten it, leave it out, or use scheme = \"implicit\"");
   }
-  const bool is_slow = !time.step && time.end / explicit_step > implicit_cost(problem, is_uniform);
+  const double seeing_step =
+      std::min(explicit_step, std::max(problem.shortest_gap / 4, time.end / 1e6));
+  const bool is_slow = !time.step && time.end / seeing_step > implicit_cost(problem, is_uniform);
   const bool is_implicit = time.scheme == Scheme::implicit_steps ||
                            (time.scheme == Scheme::automatic && (!is_stable || is_slow));
   kind = is_implicit ? Kind::implicit_steps : Kind::explicit_steps;
-  step = is_implicit ? time.step : explicit_step;
+  step = is_implicit ? time.step : seeing_step;
   if (!step) return;
 
   if (time.end / *step > most_steps) {
@@ -55,8 +50,13 @@ Plan::Plan(const DiffusionCase& problem, bool is_uniform, double stable_step) {
   }
   Count total = 0;
   double last = 0;
-  for (const double stop : problem.stop_times())
-    total += steps_across(stop - std::exchange(last, stop), *step);
+  for (const double stop : problem.stop_times()) {
+    while (last < stop) {
+      const double next = is_implicit ? problem.next_series_row(last, stop) : stop;
+      total += steps_across(next - last, *step);
+      last = next;
+    }
+  }
   steps = total;
 }
 

@@ -25,14 +25,19 @@ struct SurfaceFaces {
   Array<FaceLaw> laws;  // by patch, with the values that are the same all over it
   Array<Local> locals;  // by face, the values that are not; empty if there are none
 
-  // What one face gives its cell, per volume.
-  KOKKOS_INLINE_FUNCTION FaceFlux gain(Count face, Count cell, double u) const {
-    const int axis = faces(face).axis;
+  KOKKOS_INLINE_FUNCTION FaceLaw law_at(Count face) const {
     FaceLaw law = laws(faces(face).patch);
     if (locals.size() > 0) {
       law.outside += locals(face).outside;
       law.flux += locals(face).flux;
     }
+    return law;
+  }
+
+  // What one face gives its cell, per volume.
+  KOKKOS_INLINE_FUNCTION FaceFlux gain(Count face, Count cell, double u) const {
+    const int axis = faces(face).axis;
+    const FaceLaw law = law_at(face);
     double conductivity = medium.conductivity(cell, axis);
     const Substance& own = medium.substance(cell);
     if (own.table_rows > 0 && law.is_held) {

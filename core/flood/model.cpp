@@ -48,8 +48,10 @@ class FloodModel : public Model {
         method_(method),
         partition_(problem.grid, ranks::count(), ranks::index()),
         map_(problem) {
-    for (const Probe& probe : problem.probes)
+    for (const Probe& probe : problem.probes) {
       gauges_.push_back(probe.reach ? std::vector<Cell>{} : gauge_cells(problem, map_, probe));
+      river_gauges_.push_back(probe.reach ? map_.nearest(*probe.reach, probe) : std::pair{0, 0});
+    }
   }
 
   const Partition& partition() const override { return partition_; }
@@ -116,7 +118,7 @@ class FloodModel : public Model {
                                          {"LEVEL." + probe.name, gauged[2 * n + 1]}});
         continue;
       }
-      const auto [link, end] = map_.nearest(*probe.reach, probe.at);
+      const auto [link, end] = river_gauges_[n];
       const int pool = map_.links[link].pools[end];
       readings.insert(readings.end(),
                       {{"PROBE." + probe.name, level_of(pool) - map_.storage(pool).bottom()},
@@ -249,7 +251,8 @@ class FloodModel : public Model {
   Method method_;
   Partition partition_;
   RiverMap map_;
-  std::vector<std::vector<Cell>> gauges_;
+  std::vector<std::vector<Cell>> gauges_;  // by probe
+  std::vector<std::pair<int, int>> river_gauges_;
   std::unique_ptr<Flood> flood_;
   Clock clock_;
   double initial_volume_ = 0;

@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "base/error.hpp"
+
 namespace nijimi::flood {
 namespace {
 
@@ -75,6 +77,10 @@ RiverMap::RiverMap(const FloodCase& problem) : case_(problem) {
     for (int reach = 0; reach < std::ssize(problem.reaches); ++reach) {
       for (const Station& station : stations(reach)) (this->*lay)(station);
     }
+  }
+  if (!links.empty() && banks.empty() && channel.empty()) {
+    throw InputError(problem.file.string() +
+                     ": no reach touches the terrain; nodes take the terrain's own coordinates");
   }
   index_banks();
 }
@@ -206,7 +212,8 @@ std::optional<int> RiverMap::pool_in(const Cell& cell) const {
   return found == channel.end() ? std::nullopt : std::optional(found->second);
 }
 
-std::pair<int, int> RiverMap::nearest(int reach, const Point& point) const {
+std::pair<int, int> RiverMap::nearest(int reach, const Probe& probe) const {
+  const Point& point = probe.at;
   const auto distance = [&](std::pair<int, int> end) {
     const Point& place = pool_places_[links[end.first].pools[end.second]];
     return std::hypot(place[0] - point[0], place[1] - point[1]);
@@ -215,6 +222,10 @@ std::pair<int, int> RiverMap::nearest(int reach, const Point& point) const {
   std::pair best{span.first, 0};
   for (int link = span.first; link < span.first + span.count; ++link) {
     if (distance({link, 1}) < distance(best)) best = {link, 1};
+  }
+  if (distance(best) > links[span.first].length + 10 * case_.grid.spacing(0)) {
+    throw InputError(probe.origin + ": " + probe.name + " is " + brief(distance(best)) +
+                     " m from " + case_.reaches[reach].name);
   }
   return best;
 }

@@ -58,8 +58,8 @@ class RiverMap {
   // The pool that a cell between the banks belongs to.
   std::optional<int> pool_in(const Cell& cell) const;
 
-  // The link of a reach that is nearest to a point, and its end that is.
-  std::pair<int, int> nearest(int reach, const Point& point) const;
+  // The link of a reach that is nearest to a probe, and its end that is. Refuses one far away.
+  std::pair<int, int> nearest(int reach, const Probe& probe) const;
 
   std::vector<ProfileRow> rows;
   std::vector<Pool> pools;

@@ -3,16 +3,18 @@
 namespace nijimi::flood {
 namespace {
 
-template <bool HasRateFields>
-KOKKOS_FORCEINLINE_FUNCTION StepTotals step_cell(const SurfaceStep& step, Count cell) {
-  const Land& land = step.land;
-  const Water along_x = land.at(cell, 0);
-  const Water along_y = land.at(cell, 1);
-  const FaceFlow west = face_flow(land.at(cell - 1, 0), along_x);
-  const FaceFlow east = face_flow(along_x, land.at(cell + 1, 0));
-  const FaceFlow south = face_flow(land.at(cell - step.row_stride, 1), along_y);
-  const FaceFlow north = face_flow(along_y, land.at(cell + step.row_stride, 1));
+// Through the face between a cell and the next along an axis.
+KOKKOS_FORCEINLINE_FUNCTION FaceFlow flow_after(const SurfaceStep& step, Count cell, int axis) {
+  return face_flow(step.land.at(cell, axis),
+                   step.land.at(cell + (axis == 0 ? 1 : step.row_stride), axis));
+}
 
+template <bool HasRateFields>
+KOKKOS_FORCEINLINE_FUNCTION StepTotals step_cell(const SurfaceStep& step, Count cell,
+                                                 const FaceFlow& west, const FaceFlow& east,
+                                                 const FaceFlow& south, const FaceFlow& north) {
+  const Water along_x = step.land.at(cell, 0);
+  const Water along_y = step.land.at(cell, 1);
   const double rx = step.dt * step.per_spacing[0];
   const double ry = step.dt * step.per_spacing[1];
   const double flowed =
@@ -78,7 +80,12 @@ void find_busy_tiles(const Tiles& tiles, const Array<std::uint8_t>& is_busy, boo
 template <bool HasRateFields>
 [[gnu::flatten]] StepTotals step_run(const SurfaceStep& step, Count first, int length) {
   std::array<StepTotals, Tiles::width> cells;
-  const auto step_one = [&](int n) { cells[n] = step_cell<HasRateFields>(step, first + n); };
+  const auto step_one = [&](int n) {
+    const Count cell = first + n;
+    cells[n] = step_cell<HasRateFields>(
+        step, cell, flow_after(step, cell - 1, 0), flow_after(step, cell, 0),
+        flow_after(step, cell - step.row_stride, 1), flow_after(step, cell, 1));
+  };
 #pragma omp simd
   for (int n = 0; n < length; ++n) step_one(n);
   StepTotals total;
@@ -121,24 +128,35 @@ StepTotals step_busy_tiles(const SurfaceStep& step, const Array<std::uint8_t>& i
 
 #else
 
+// A thread takes two columns of a tile, and so finds most flows once for two cells.
 template <bool HasRateFields>
 StepTotals step_busy_tiles(const SurfaceStep& step, const Array<std::uint8_t>& is_busy) {
-  constexpr int per_tile = Tiles::width * Tiles::height;
+  constexpr int per_tile = Tiles::width / 2;
   return reduce_indices<StepTotals>(
       "nijimi::flood::surface", std::ssize(is_busy) * per_tile,
       KOKKOS_LAMBDA(Count n, StepTotals & total) {
         if (is_busy(n / per_tile) == 0) return;
-        const Tiles& tiles = step.land.tiles;
-        const auto tile = static_cast<int>(n / per_tile);
-        const auto place = static_cast<int>(n % per_tile);
-        const int i =
-            tiles.block.lo[0] + tile % tiles.places.hi[0] * Tiles::width + place % Tiles::width;
-        const int j =
-            tiles.block.lo[1] + tile / tiles.places.hi[0] * Tiles::height + place / Tiles::width;
-        if (i >= tiles.block.hi[0] || j >= tiles.block.hi[1]) return;
-        const StepTotals outcome = step_cell<HasRateFields>(step, step.land.layout.offset(i, j, 0));
-        total.join(outcome);
-        if (outcome.fastest_wave > 0) tiles.wake(i, j);
+        const Box tile = step.land.tiles.cells(n / per_tile);
+        const int i = tile.lo[0] + 2 * static_cast<int>(n % per_tile);
+        if (i >= tile.hi[0]) return;
+        const int second = i + 1 < tile.hi[0] ? 1 : 0;
+        Count cell = step.land.layout.offset(i, tile.lo[1], 0);
+        FaceFlow south[2]{flow_after(step, cell - step.row_stride, 1),
+                          flow_after(step, cell + second - step.row_stride, 1)};
+        StepTotals own;
+        for (int j = tile.lo[1]; j < tile.hi[1]; ++j, cell += step.row_stride) {
+          const FaceFlow along[3]{flow_after(step, cell - 1, 0), flow_after(step, cell, 0),
+                                  flow_after(step, cell + second, 0)};
+          const FaceFlow north[2]{flow_after(step, cell, 1), flow_after(step, cell + second, 1)};
+          own.join(step_cell<HasRateFields>(step, cell, along[0], along[1], south[0], north[0]));
+          if (second == 1)
+            own.join(
+                step_cell<HasRateFields>(step, cell + 1, along[1], along[2], south[1], north[1]));
+          south[0] = north[0];
+          south[1] = north[1];
+        }
+        total.join(own);
+        if (own.fastest_wave > 0) step.land.tiles.wake(i, tile.lo[1]);
       });
 }
 

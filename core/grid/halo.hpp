@@ -57,7 +57,10 @@ class Halo {
       if (!partition.neighbour(across({0, 0, 0}, side))) continue;
       if (partition.blocks_per_axis()[axis] == 1) continue;
       int& edge = direction_of(side) < 0 ? interior_.lo[axis] : interior_.hi[axis];
-      const int old_edge = std::exchange(edge, edge - direction_of(side) * depth);
+      // Short rows are slow, so along x the rim is as wide as a schedule's tile if there is room.
+      constexpr int tile_width = 224;
+      const int width = axis == 0 && layout.block.extent(0) >= 4 * tile_width ? tile_width : depth;
+      const int old_edge = std::exchange(edge, edge - direction_of(side) * width);
       rim_.push_back(
           interior_.with_range(axis, std::min(edge, old_edge), std::max(edge, old_edge)));
     }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <regex>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -66,22 +67,38 @@ char find_separator(const std::vector<std::string_view>& lines) {
 
 bool names_time(const std::string& heading) { return lower_case(heading).starts_with("time"); }
 
+bool names_other_unit(const std::string& heading) {
+  const std::regex unit("(^|[^a-z])(ms|mins?|minutes?|h|hrs?|hours?|d|days?|years?)[^a-z0-9]*$");
+  return std::regex_search(lower_case(heading.substr(0, 100)), unit);
+}
+
 class SeriesReader {
  public:
   explicit SeriesReader(const Path& path) : path_(path) {
     const std::string text = read_text(path);
     const auto lines = lines_of(text);
     separator_ = find_separator(lines);
+    bool has_header = false;
+    Line heading{};
     for (int n = 0; n < std::ssize(lines); ++n) {
       auto cells = split(lines[n], separator_);
       if (cells.empty() || cells[0].starts_with('#')) continue;
       const bool is_title =
           cells.size() == 1 && lines[n].find_first_of(",;\t") == std::string::npos;
-      if (!rows_.empty() || (starts_with_number(cells) && !is_title)) {
+      const bool has_value = has_header && cells.size() > 1 && number_in(cells[1]);
+      if (!rows_.empty() || has_value || (starts_with_number(cells) && !is_title)) {
+        // Notes beside the two columns are no rivals to them.
+        while (cells.size() > 2 && !number_in(cells.back())) cells.pop_back();
         rows_.push_back({n + 1, std::move(cells)});
-      } else if (cells.size() == 2) {
+      } else if (cells.size() >= 2) {
+        has_header = names_time(cells[0]) || names_time(cells[1]);
+        heading = {n + 1, cells};
         time_column_ = names_time(cells[1]) && !names_time(cells[0]) ? 1 : 0;
       }
+    }
+    if (!heading.cells.empty() && names_other_unit(heading.cells[time_column_])) {
+      refuse(heading, "times must be in seconds, but their heading is '" +
+                          heading.cells[time_column_] + "'");
     }
     if (rows_.empty())
       throw InputError(path.string() + " has no rows of time in seconds and value");

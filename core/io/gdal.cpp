@@ -28,12 +28,22 @@ std::string fault_of(GDALDatasetH dataset, const std::array<double, 6>& transfor
   constexpr const char* advice = "; reproject it to metres, with gdalwarp for one";
   if (transform[2] != 0 || transform[4] != 0 || transform[1] < 0)
     return fmt::format("is rotated{}", advice);
+  const std::string heights = GDALGetRasterUnitType(GDALGetRasterBand(dataset, 1));
+  for (const char* feet : {"ft", "foot", "feet"}) {
+    if (lower_case(heights).find(feet) != std::string::npos)
+      return "has values in " + heights + "; convert them to metres";
+  }
   if (OGRSpatialReferenceH system = GDALGetSpatialRef(dataset)) {
     char* unit = nullptr;
     if (OSRIsGeographic(system) != 0) return fmt::format("is in degrees{}", advice);
     if (OSRGetLinearUnits(system, &unit) != 1)
       return fmt::format("is in units of {}{}", unit, advice);
-    return "";
+    const char* projection = OSRGetAttrValue(system, "PROJECTION", 0);
+    const bool stretches =
+        projection != nullptr && std::string_view(projection).starts_with("Mercator");
+    return stretches
+               ? fmt::format("is in a Mercator projection, which stretches distances{}", advice)
+               : "";
   }
   const bool looks_like_degrees = transform[1] < 0.02 && std::abs(transform[0]) <= 360 &&
                                   std::abs(transform[3]) <= 90 && std::abs(transform[0]) > 0.02;

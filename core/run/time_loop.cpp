@@ -163,7 +163,6 @@ void check_paths(const Case& problem, const std::vector<io::Path>& outputs,
       throw InputError("cannot write " + path.string() +
                        ": the run already reads or writes that file");
     }
-    io::require_writable(path);
     if (options.force || options.resume || !exists(path)) continue;
     throw InputError(
         path.string() +
@@ -171,6 +170,8 @@ void check_paths(const Case& problem, const std::vector<io::Path>& outputs,
              ? " is an unfinished run; --resume goes on with it, and --force starts again"
              : " already exists; --force replaces it"));
   }
+  // The checkpoint last, since the user did not name it.
+  std::for_each(outputs.rbegin(), outputs.rend(), io::require_writable);
   if (options.resume && !exists(options.checkpoint)) {
     throw InputError("there is no checkpoint to resume" +
                      (options.checkpoint.empty() ? "" : " at " + options.checkpoint.string()));

@@ -42,8 +42,7 @@ Moments descend(const Layout& layout, double length, const Array<double>& direct
 }
 
 Array<float> total_ground(const GroundParts& parts, int dimensions) {
-  const auto total =
-      uninitialised_array<float>("nijimi::solve::ground", std::ssize(parts.by_volume));
+  auto total = uninitialised_array<float>("nijimi::solve::ground", std::ssize(parts.by_volume));
   for_each_index(
       "nijimi::solve::total_ground", std::ssize(total), KOKKOS_LAMBDA(Count node) {
         total(node) = parts.by_volume(node);

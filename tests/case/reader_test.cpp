@@ -51,6 +51,7 @@ TEST(CaseErrors, ContradictionsAreRefused) {
 TEST(CaseErrors, FormulasAreChecked) {
   expect_refused("source = \"y\"", "material.source: cannot read the formula");
   expect_refused("source = \"x = 1\"", "compares with ==");
+  expect_refused("source = \"2 * (0 < x <= 0.5)\"", "comparisons do not chain");
   expect_refused("source = \"1,5\"", "decimals take a point");
   expect_refused("[initial]\nvalue = \"sqrt(x - 0.5)\"", "at x = 0.05");
   expect_refused("source = \"sqrt(0.5 - t)\"\n[time]\nend = 1", "when t = 0.50");

@@ -16,12 +16,26 @@ class Report(dict):
 def command(arguments, ranks=None):
     launcher = []
     if ranks:
-        launcher = [os.environ["NIJIMI_MPIEXEC"], "--allow-run-as-root", "--oversubscribe", "--quiet", "-n", ranks]
+        launcher = [
+            os.environ["NIJIMI_MPIEXEC"],
+            "--allow-run-as-root",
+            "--oversubscribe",
+            "--quiet",
+            "-n",
+            ranks,
+        ]
     return [str(word) for word in [*launcher, PROGRAM, *arguments]]
 
 
 def attempt(*arguments, ranks=None, **options):
-    return subprocess.run(command(arguments, ranks), capture_output=True, text=True, timeout=300, check=False, **options)
+    return subprocess.run(
+        command(arguments, ranks),
+        capture_output=True,
+        text=True,
+        timeout=300,
+        check=False,
+        **options,
+    )
 
 
 def nijimi(*arguments, status=0, **options):

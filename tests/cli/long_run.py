@@ -25,7 +25,12 @@ def write_case():
 
 def start(*options, ranks=None, rows=20):
     """Returns the running process once it has a checkpoint, and so many rows of history."""
-    process = subprocess.Popen(command(["run", "case.toml", *options], ranks), stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    process = subprocess.Popen(
+        command(["run", "case.toml", *options], ranks),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
     while not (Path("out.checkpoint").exists() and Path("out.csv").read_text().count("\n") > rows):
         assert process.poll() is None, process.communicate()
         time.sleep(0.001)

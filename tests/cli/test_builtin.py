@@ -10,12 +10,26 @@ def test_prints_the_lines_that_scripts_read():
     assert (report["METHOD"], report["CHECK"]) == ("tuned", "PASS")
     assert report.number("CENTRE") == pytest.approx(9.9801676451835436e-3, rel=1e-10)
     assert report.number("MASS") == report.number("MASS_SYNC") == pytest.approx(1, rel=1e-10)
-    assert report.number("UPDATES_PER_SECOND") * report.number("SECONDS") == pytest.approx(254 * 254 * 80, rel=1e-4)
+    assert report.number("UPDATES_PER_SECOND") * report.number("SECONDS") == pytest.approx(
+        254 * 254 * 80, rel=1e-4
+    )
 
 
 @pytest.mark.parametrize("precision, dtype", [("double", np.float64), ("single", np.float32)])
 def test_saves_the_field_with_its_ring(precision, dtype):
-    nijimi(7, 6, 1, "--alpha", 0.125, "--precision", precision, "--method", "reference", "--save", "u.npy")
+    nijimi(
+        7,
+        6,
+        1,
+        "--alpha",
+        0.125,
+        "--precision",
+        precision,
+        "--method",
+        "reference",
+        "--save",
+        "u.npy",
+    )
     expected = np.zeros((6, 7), dtype)
     expected[2, 2:5] = expected[1:4, 3] = 0.125
     expected[2, 3] = 0.5

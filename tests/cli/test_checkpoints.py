@@ -19,7 +19,13 @@ def case(in_empty_folder):
 
 @pytest.mark.parametrize(
     "stop, options",
-    [(signal.SIGINT, []), (signal.SIGTERM, UNIFORM), (signal.SIGTERM, IMPLICIT), (signal.SIGKILL, []), (signal.SIGKILL, ["--precision", "single"])],
+    [
+        (signal.SIGINT, []),
+        (signal.SIGTERM, UNIFORM),
+        (signal.SIGTERM, IMPLICIT),
+        (signal.SIGKILL, []),
+        (signal.SIGKILL, ["--precision", "single"]),
+    ],
 )
 def test_a_resumed_run_has_the_bits_of_an_unbroken_one(stop, options):
     unbroken = nijimi("run", "case.toml", *options, "--set", "output.checkpoint_minutes=0")
@@ -63,7 +69,9 @@ def test_another_problem_is_refused():
     assert "no checkpoint" in refusal("run", "case.toml", "--resume")
     interrupt()
     assert "is an unfinished run" in refusal("run", "case.toml")
-    assert "settings have changed" in refusal("run", "case.toml", "--resume", "--set", "material.0.conductivity=0.1")
+    assert "settings have changed" in refusal(
+        "run", "case.toml", "--resume", "--set", "material.0.conductivity=0.1"
+    )
     assert "in double precision" in refusal("run", "case.toml", "--resume", "--precision", "single")
     Path("power.csv").write_text("0,0\n3000,0.02\n")
     assert "an input file has changed" in refusal("run", "case.toml", "--resume")
@@ -89,7 +97,6 @@ def test_a_disk_that_fills_leaves_the_checkpoint_and_frames():
     frames = whole_frames()
     Path("out.csv").write_text("")
     interrupt("--force")
-    
 
     assert "File too large" in refusal("run", "case.toml", "--resume", **room_for(7_000_000))
     so_far = whole_frames()

@@ -37,7 +37,9 @@ def test_nan_and_other_shapes_never_pass():
 
 def test_compare_reads_fortran_logs():
     Path("new.log").write_text(attempt(96, 96, 60).stdout)
-    Path("old.log").write_text(" METHOD=plain\r\n MASS=  1.0000000000000000E+00\r\n CENTRE=  1.3322764968595085D-02\r\n")
+    Path("old.log").write_text(
+        " METHOD=plain\r\n MASS=  1.0000000000000000E+00\r\n CENTRE=  1.3322764968595085D-02\r\n"
+    )
     assert nijimi("compare", "new.log", "old.log")["COMPARE"] == "PASS"
     Path("old.log").write_text("MASS=1.0E+00\nCENTRE=1.33227649E-02\n")
     nijimi("compare", "new.log", "old.log", status=2)
@@ -47,11 +49,33 @@ def test_compare_reads_fortran_logs():
 
 @pytest.mark.parametrize(
     "arguments",
-    ["diffusion --size 128", "diffusion --size 99 --precision single", "sides --size 64", "cube --size 24", "materials --size 32",
-     "scaling --size 64", "steady --size 16", "square --size 64", "balls --size 24", "laplace --size 256", "himeno --size 64", "flood --size 64"],
+    [
+        "diffusion --size 128",
+        "diffusion --size 99 --precision single",
+        "sides --size 64",
+        "cube --size 24",
+        "materials --size 32",
+        "scaling --size 64",
+        "steady --size 16",
+        "square --size 64",
+        "balls --size 24",
+        "laplace --size 256",
+        "himeno --size 64",
+        "flood --size 64",
+    ],
 )
 def test_benchmarks_check_their_answers(arguments):
     report = nijimi("bench", *arguments.split(), "--repeats", 1, "--json", "record.json")
     record = json.loads(Path("record.json").read_text())
     assert record["CHECK"] == report["CHECK"] == "PASS"
-    assert {"OS", "CPU", "THREADS", "GPU", "DRIVER", "COMPILER", "FLAGS", "KOKKOS", "PRECISION"} <= record.keys()
+    assert {
+        "OS",
+        "CPU",
+        "THREADS",
+        "GPU",
+        "DRIVER",
+        "COMPILER",
+        "FLAGS",
+        "KOKKOS",
+        "PRECISION",
+    } <= record.keys()

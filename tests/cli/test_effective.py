@@ -47,12 +47,19 @@ def test_a_random_network_matches_a_direct_solve():
     u = np.linalg.lstsq(matrix, 2.0 * np.isin(index.ravel(), inlet), rcond=1e-12)[0]
     expected = 2 * u[outlet].sum() * 30 / 24
     assert expected > 0.01
-    assert effective(labels, "0=0,1=1", "--axis", "x").number("EFFECTIVE.x") == pytest.approx(expected, rel=1e-7)
+    assert effective(labels, "0=0,1=1", "--axis", "x").number("EFFECTIVE.x") == pytest.approx(
+        expected, rel=1e-7
+    )
 
 
 @pytest.mark.parametrize(
     "options, words",
-    [("0=1", "has label 3"), ("0=1,3=-2", "LABEL=VALUE"), ("0=1,0=2", "twice"), ("0=1,3=1 --axis z", "the image is 2-D")],
+    [
+        ("0=1", "has label 3"),
+        ("0=1,3=-2", "LABEL=VALUE"),
+        ("0=1,0=2", "twice"),
+        ("0=1,3=1 --axis z", "the image is 2-D"),
+    ],
 )
 def test_bad_input(options, words):
     np.save("labels.npy", [[0, 3], [3, 0]])

@@ -39,9 +39,22 @@ def test_every_reader_finds_the_same_cell():
         assert result["u"][0, 1, 2, 4] == 124
     with open("out.csv", newline="") as file:
         rows = list(csv.DictReader(file))
-    assert [(row["TIME"], row["PROBE.far"]) for row in rows] == [("0", "124"), ("1", "125"), ("2", "126"), ("2.5", "126.5")]
+    assert [(row["TIME"], row["PROBE.far"]) for row in rows] == [
+        ("0", "124"),
+        ("1", "125"),
+        ("2", "126"),
+        ("2.5", "126.5"),
+    ]
     assert Image.open("out.gif").n_frames == 4
-    assert sorted(os.listdir()) == ["case.toml", "end.npy", "out.csv", "out.gif", "out.h5", "out.xdmf", "start.npy"]
+    assert sorted(os.listdir()) == [
+        "case.toml",
+        "end.npy",
+        "out.csv",
+        "out.gif",
+        "out.h5",
+        "out.xdmf",
+        "start.npy",
+    ]
 
 
 def test_netcdf_readers_open_results():
@@ -51,7 +64,9 @@ def test_netcdf_readers_open_results():
         assert result.u.sel(time=0, x=14.5, y=25, z=36) == 124
         assert (result.u.units, result.x.units, result.time.units) == ("K", "m", "s")
         assert (result.attrs["case"], result.attrs["format_version"]) == (CASE, 1)
-    assert "double u(time, z, y, x)" in subprocess.check_output(["ncdump", "-h", "out.h5"], text=True)
+    assert "double u(time, z, y, x)" in subprocess.check_output(
+        ["ncdump", "-h", "out.h5"], text=True
+    )
 
 
 def test_xdmf_describes_each_frame():
@@ -60,7 +75,10 @@ def test_xdmf_describes_each_frame():
     assert [float(frame.find("Time").get("Value")) for frame in frames] == [0, 1, 2, 2.5]
     assert frames[3].find("Topology").get("Dimensions") == "3 4 6"
     assert [item.text for item in frames[3].find("Geometry")] == ["30 20 10", "4 2 1"]
-    assert [item.text for item in frames[3].find("Attribute/DataItem")] == ["3 0 0 0 1 1 1 1 1 2 3 5", "a&b.h5:/u"]
+    assert [item.text for item in frames[3].find("Attribute/DataItem")] == [
+        "3 0 0 0 1 1 1 1 1 2 3 5",
+        "a&b.h5:/u",
+    ]
 
 
 def test_a_picture_has_the_largest_y_at_the_top():
@@ -70,7 +88,9 @@ def test_a_picture_has_the_largest_y_at_the_top():
     assert column[0] > column[1] > column[2]
 
 
-@pytest.mark.parametrize("dtype", ["<f8", ">f8", "<f4", "<f2", "u1", "i1", ">i2", "<u2", "<i4", "<u4", "<i8", "<u8"])
+@pytest.mark.parametrize(
+    "dtype", ["<f8", ">f8", "<f4", "<f2", "u1", "i1", ">i2", "<u2", "<i4", "<u4", "<i8", "<u8"]
+)
 def test_npy_in_any_type_and_order(dtype):
     for order in "CF":
         np.save("start.npy", np.array(FIELD, dtype, order=order))
@@ -86,15 +106,21 @@ def test_a_side_takes_a_field_of_its_own_shape():
 
 def test_bad_fields_are_refused_before_any_output():
     np.save("start.npy", FIELD.T)
-    assert "case.toml:5: initial.value.file: start.npy has shape (5, 3, 2)" in refusal("run", "case.toml")
+    assert "case.toml:5: initial.value.file: start.npy has shape (5, 3, 2)" in refusal(
+        "run", "case.toml"
+    )
     np.save("start.npy", np.where(FIELD == 124, np.nan, FIELD))
-    assert "case.toml:5: initial.value: the value is nan at x = 14.5, y = 25, z = 36" in refusal("run", "case.toml")
+    assert "case.toml:5: initial.value: the value is nan at x = 14.5, y = 25, z = 36" in refusal(
+        "run", "case.toml"
+    )
     Path("start.npy").write_bytes(Path("start.npy").read_bytes()[:-1])
     assert "start.npy is truncated" in refusal("run", "case.toml")
     np.save("start.npy", FIELD * 1j)
     assert "real numbers" in refusal("run", "case.toml")
     np.save("start.npy", -FIELD)
-    assert "is negative at x = 11.5" in refusal("run", "case.toml", "--set", "material.0.conductivity={file='start.npy'}")
+    assert "is negative at x = 11.5" in refusal(
+        "run", "case.toml", "--set", "material.0.conductivity={file='start.npy'}"
+    )
     assert sorted(os.listdir()) == ["case.toml", "start.npy"]
 
 
@@ -105,8 +131,12 @@ def test_results_are_replaced_only_with_force():
     assert Path("out.csv").read_text() == "precious"
     assert not Path("out.h5").exists()
     nijimi("run", "case.toml", "--force")
-    assert "already reads or writes" in refusal("run", "case.toml", "--force", "--save", "./start.npy")
-    assert "already reads or writes" in refusal("run", "case.toml", "--force", "--set", "output.probes=case.toml")
+    assert "already reads or writes" in refusal(
+        "run", "case.toml", "--force", "--save", "./start.npy"
+    )
+    assert "already reads or writes" in refusal(
+        "run", "case.toml", "--force", "--set", "output.probes=case.toml"
+    )
 
 
 def test_a_solve_that_fails_writes_nothing():
@@ -121,7 +151,10 @@ def test_a_solve_that_fails_writes_nothing():
 
 
 def test_says_when_the_host_must_work_at_each_step():
-    assert "varies in both space and time" in attempt("run", "case.toml", "--set", "material.0.source=x*t").stderr
+    assert (
+        "varies in both space and time"
+        in attempt("run", "case.toml", "--set", "material.0.source=x*t").stderr
+    )
     assert attempt("run", "case.toml", "--force", "--set", "material.0.source=t").stderr == ""
 
 
@@ -159,7 +192,11 @@ def test_tiff_labels_and_stacks():
     assert painted("labels.TIF") == [[0, 0, 0], [0, 0, 1]]
     pages = [Image.fromarray(page[::-1].astype(np.uint8)) for page in FIELD]
     pages[0].save("stack.tif", save_all=True, append_images=pages[1:])
-    nijimi("run", "case.toml", "--set", "initial.value.file=stack.tif", "--save", "end.npy", "--force")
+    nijimi(
+        "run", "case.toml", "--set", "initial.value.file=stack.tif", "--save", "end.npy", "--force"
+    )
     assert np.array_equal(np.load("end.npy"), FIELD + 2.5)
     Path("stack.tif").write_bytes(Path("stack.tif").read_bytes()[:180])
-    assert "stack.tif" in refusal("run", "case.toml", "--set", "initial.value.file=stack.tif", "--force")
+    assert "stack.tif" in refusal(
+        "run", "case.toml", "--set", "initial.value.file=stack.tif", "--force"
+    )

@@ -35,8 +35,12 @@ def test_maps_keep_the_terrains_place_and_coordinate_system():
     report = nijimi("run", "case.toml")
     assert (report["PROBE.p"], report["LEVEL.p"], report["MASS"]) == ("2.25", "4.5", "625")
     nan = np.nan
-    assert np.array_equal(Image.open("out-max-depth.tif"), [[3.5, 2.25, nan], [0.5, 0, 0]], equal_nan=True)
-    assert np.array_equal(Image.open("out-arrival-time.tif"), [[0, 0, nan], [0, nan, nan]], equal_nan=True)
+    assert np.array_equal(
+        Image.open("out-max-depth.tif"), [[3.5, 2.25, nan], [0.5, 0, 0]], equal_nan=True
+    )
+    assert np.array_equal(
+        Image.open("out-arrival-time.tif"), [[0, 0, nan], [0, nan, nan]], equal_nan=True
+    )
     info = json.loads(subprocess.check_output(["gdalinfo", "-json", "out-max-speed.tif"]))
     assert info["geoTransform"] == [500000, 10, 0, 6000020, 0, -10]
     assert "UTM zone 33N" in info["coordinateSystem"]["wkt"]
@@ -46,7 +50,14 @@ def test_maps_keep_the_terrains_place_and_coordinate_system():
     # Cells without data are NaN, and NaN agrees with nothing but the same gap in a flood.
     nijimi("compare", "out.h5", "out.h5")
     # A map is a terrain too.
-    again = nijimi("run", "case.toml", "--set", "terrain.elevation.file=out-max-depth.tif", "--set", "output={}")
+    again = nijimi(
+        "run",
+        "case.toml",
+        "--set",
+        "terrain.elevation.file=out-max-depth.tif",
+        "--set",
+        "output={}",
+    )
     assert again["PROBE.p"] == "2.25"
 
 
@@ -55,7 +66,8 @@ def test_maps_keep_the_terrains_place_and_coordinate_system():
     "terrain",
     [
         (HEADER.upper() + VALUES).replace("\n", "\r\n"),
-        HEADER.replace("corner 500000", "center 500005").replace("corner 6000000", "center 6000005") + VALUES,
+        HEADER.replace("corner 500000", "center 500005").replace("corner 6000000", "center 6000005")
+        + VALUES,
         HEADER + VALUES.replace(" ", "\t").replace(".", ","),
     ],
 )
@@ -66,20 +78,39 @@ def test_ascii_grids_as_programs_write_them(terrain):
 
 @needs_gdal
 def test_bad_terrain_is_named():
-    pond(HEADER.replace("500000", "14.2").replace("6000000", "51.5").replace("cellsize 10", "cellsize 0.001") + VALUES)
-    assert "dem.asc has no coordinate system and seems to be in degrees" in refusal("run", "case.toml")
+    pond(
+        HEADER.replace("500000", "14.2")
+        .replace("6000000", "51.5")
+        .replace("cellsize 10", "cellsize 0.001")
+        + VALUES
+    )
+    assert "dem.asc has no coordinate system and seems to be in degrees" in refusal(
+        "run", "case.toml"
+    )
     Path("dem.prj").write_text(UTM[UTM.index("GEOGCS") : UTM.index(",PROJECTION")])
     assert "dem.asc is in degrees" in refusal("run", "case.toml")
     Path("dem.prj").unlink()
+    pond()
+    for system, words in (
+        ("EPSG:3857", "Mercator"),
+        ("EPSG:32633+6360", "foot"),
+        ("EPSG:2263", "foot"),
+    ):
+        subprocess.run(["gdal_translate", "-q", "-a_srs", system, "dem.asc", "dem.tif"], check=True)
+        assert words in refusal("run", "case.toml", "--set", "terrain.elevation.file=dem.tif")
 
     pond(HEADER + "1 2 3\n")
     assert "dem.asc" in refusal("run", "case.toml")
     pond()
     Path("n.asc").write_text(HEADER.replace("500000", "500005") + "1 1 1\n1 1 1\n")
-    assert "n.asc does not line up" in refusal("run", "case.toml", "--set", "terrain.manning={file='n.asc'}")
+    assert "n.asc does not line up" in refusal(
+        "run", "case.toml", "--set", "terrain.manning={file='n.asc'}"
+    )
     Image.new("F", (3, 2)).save("turned.tif")
     Path("turned.tfw").write_text("10\n1\n1\n-10\n500000\n6000000\n")
-    assert "turned.tif is rotated" in refusal("run", "case.toml", "--set", "terrain.elevation.file=turned.tif")
+    assert "turned.tif is rotated" in refusal(
+        "run", "case.toml", "--set", "terrain.elevation.file=turned.tif"
+    )
     assert not Path("out.h5").exists()
 
 
@@ -101,4 +132,6 @@ def test_a_resumed_flood_has_the_same_bits():
     resumed = nijimi("run", "case.toml", "--resume")
     assert flood_fields() == fields
     assert resumed["LEVEL.top"] == unbroken["LEVEL.top"]
-    assert resumed.number("VOLUME.outflow") == pytest.approx(unbroken.number("VOLUME.outflow"), rel=1e-12)
+    assert resumed.number("VOLUME.outflow") == pytest.approx(
+        unbroken.number("VOLUME.outflow"), rel=1e-12
+    )

@@ -19,8 +19,14 @@ output = { file = "out.h5", image = "out.png" }
 """
 MIXED = """material=[{conductivity=1}, {conductivity=1e-3, source='x', ball={centre=[0.5,0.1,0.2], radius=0.3}},
                      {name='rod', held=5, where='abs(x-0.3)<0.1 && z>0.3'}, {conductivity={table=[[0,1],[5,2]]}, where='y>0.9'}]"""
-FLAT = ["grid={cells=[150,170], size=[1,1]}", "boundary.z_min={}", "initial.value=sin(9*x*y)", "probe=[]",
-        "boundary={x_min.value=2, y='periodic'}", "time.end=5e-4"]
+FLAT = [
+    "grid={cells=[150,170], size=[1,1]}",
+    "boundary.z_min={}",
+    "initial.value=sin(9*x*y)",
+    "probe=[]",
+    "boundary={x_min.value=2, y='periodic'}",
+    "time.end=5e-4",
+]
 THIN = ["grid.cells=[3,2,3]", "time.end=0.2"]
 
 
@@ -31,11 +37,19 @@ def settings(overrides):
 def solve(overrides, ranks):
     Path("case.toml").write_text(BLOCK)
     report = nijimi("run", "case.toml", "--force", *settings(overrides), ranks=ranks)
-    readings = {key: float(value) for key, value in report.items() if key.startswith(("PROBE", "FLOW", "MASS"))}
+    readings = {
+        key: float(value)
+        for key, value in report.items()
+        if key.startswith(("PROBE", "FLOW", "MASS"))
+    }
     return report, readings, whole_frames()[-1], Path("out.png").read_bytes()
 
 
-@pytest.mark.parametrize("overrides", [["time.end=2e-3"], [MIXED, "time.end=1e-3"], FLAT, THIN], ids=["uniform", "mixed", "flat", "thin"])
+@pytest.mark.parametrize(
+    "overrides",
+    [["time.end=2e-3"], [MIXED, "time.end=1e-3"], FLAT, THIN],
+    ids=["uniform", "mixed", "flat", "thin"],
+)
 def test_explicit_fields_have_the_same_bits(overrides):
     _, readings, field, picture = solve(overrides, 1)
     for ranks in COUNTS:
@@ -46,7 +60,11 @@ def test_explicit_fields_have_the_same_bits(overrides):
         assert their_picture == picture
 
 
-@pytest.mark.parametrize("overrides", [[], [MIXED.replace("{table=[[0,1],[5,2]]}", "1e3")], ["time={end=0.1, step=0.1}"]], ids=["uniform", "mixed", "implicit"])
+@pytest.mark.parametrize(
+    "overrides",
+    [[], [MIXED.replace("{table=[[0,1],[5,2]]}", "1e3")], ["time={end=0.1, step=0.1}"]],
+    ids=["uniform", "mixed", "implicit"],
+)
 def test_solves_agree_and_take_as_many_iterations(overrides):
     one, readings, field, _ = solve(overrides, 1)
     for ranks in COUNTS:
@@ -63,7 +81,10 @@ def test_builtin_and_effective():
     assert "cannot be cut into 5 blocks" in refusal(5, 5, 9, ranks=5)
 
     np.save("labels.npy", np.random.default_rng(1).random((20, 21, 22)) < 0.45)
-    one, three = (nijimi("effective", "labels.npy", "--conductivity", "0=0,1=1", "--axis", "z", ranks=n) for n in (1, 3))
+    one, three = (
+        nijimi("effective", "labels.npy", "--conductivity", "0=0,1=1", "--axis", "z", ranks=n)
+        for n in (1, 3)
+    )
     assert three.number("TORTUOSITY.z") == pytest.approx(one.number("TORTUOSITY.z"), rel=1e-7)
 
 
@@ -82,15 +103,21 @@ def test_sigterm_on_one_rank_leaves_a_checkpoint_for_any_number():
 def test_an_error_on_some_ranks_ends_all_with_one_message():
     Path("case.toml").write_text(BLOCK)
     assert "unknown key" in refusal("run", "case.toml", "--set", "tme.end=1", ranks=3)
-    assert "initial.value" in refusal("run", "case.toml", "--set", "initial.value=sqrt(0.6 - y)", ranks=4)
+    assert "initial.value" in refusal(
+        "run", "case.toml", "--set", "initial.value=sqrt(0.6 - y)", ranks=4
+    )
     late = ["time.end=1e-3", "material.0.source=sqrt(1.3 - y - 500 * t)"]
     done = attempt("run", "case.toml", *settings(late), ranks=3)
     assert (done.returncode, done.stderr.count("the value is")) == (2, 1)
 
 
 def test_info_shows_the_map_and_warns_of_shared_cores():
-    done = attempt("info", ranks=2, env={**os.environ, "OMPI_MCA_hwloc_base_binding_policy": "none"},
-                   preexec_fn=lambda: os.sched_setaffinity(0, [min(os.sched_getaffinity(0))]))
+    done = attempt(
+        "info",
+        ranks=2,
+        env={**os.environ, "OMPI_MCA_hwloc_base_binding_policy": "none"},
+        preexec_fn=lambda: os.sched_setaffinity(0, [min(os.sched_getaffinity(0))]),
+    )
     assert done.stdout.count("VERSION=") == 1
     assert "RANK.1=node" in done.stdout
     assert "ranks 0, 1 share cores" in done.stderr

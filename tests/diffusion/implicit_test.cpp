@@ -60,6 +60,41 @@ TEST(Implicit, AgreesWithExplicitOnANonlinearCase) {
   EXPECT_NEAR(Solved(furnace, {"time.scheme=implicit"}).probe("face"), expected, 1e-3 * expected);
 }
 
+const std::string copper = R"(
+  temperature_unit = "C"
+  grid = { cells = [6], size = [0.01] }
+  material = [{ conductivity = 400, capacity = 1 }]
+  time.end = 100)";
+
+// An insulated lump ends at the integral of its source.
+TEST(Implicit, MissesNoPulseAndBeatsAgainstNoCycle) {
+  const std::string pulse =
+      "{series='" + temporary_file("peak.csv", "0,0\n40,0\n41,3\n42,0\n100,0\n") + "'}";
+  const std::map<std::string, double> integrals{{"sin(2 * pi * t) > 0.5", 100.0 / 3},
+                                                {"sin(2 * pi * t)^2", 50},
+                                                {"t > 31.1 && t < 31.2", 0.1},
+                                                {"t > 0", 100},
+                                                {pulse, 3}};
+  for (const auto& [source, integral] : integrals) {
+    EXPECT_NEAR(Solved(copper, {"material.0.source=" + source}).summary.max, integral,
+                0.005 * integral)
+        << source;
+    EXPECT_NEAR(Solved(copper, {"material.0.source=" + source, "time.step=10"}).summary.max,
+                integral, 0.005 * integral)
+        << source;
+  }
+}
+
+TEST(Implicit, ALongStepDoesNotCoolBelowTheSurroundings) {
+  for (const char* side : {"boundary.x_max={emissivity=0.8,ambient=20}",
+                           "boundary.x_max={convection=80,ambient=20}"}) {
+    const Solved solved(copper, {side, "material.0.capacity=3.4e6", "initial.value=1200",
+                                 "time={end=3600,step=3600}"});
+    EXPECT_GE(solved.summary.min, 20);
+    EXPECT_EQ(solved.clock.steps, 1);
+  }
+}
+
 TEST(Auto, TakesTheCheaperScheme) {
   EXPECT_EQ(Solved(decay, {"time.scheme=auto"}).scheme, "explicit");
   EXPECT_EQ(Solved(decay, {"time.scheme=auto", "time.end=1e4"}).scheme, "implicit");

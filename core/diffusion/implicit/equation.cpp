@@ -45,6 +45,7 @@ Exchanged sum_surface(const Physics& physics, const Field<double>& u, const Arra
         for (Count face = surface.first_face(n); face < surface.first_face(n + 1); ++face) {
           const FaceFlux flux = surface.gain(face, cell, u[cell]);
           if (gain.size() > 0) gain(cell) += flux.inflow;
+          if (flux.slope > 0) sum.outside.add(surface.law_at(face).outside);
           sum.flows.add(flux.inflow);
           sum.slope += flux.slope;
           sum.resolution += epsilon * (flux.slope * std::abs(u[cell]) + std::abs(flux.inflow));

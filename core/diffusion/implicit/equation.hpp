@@ -8,10 +8,12 @@ namespace nijimi::diffusion {
 // What the exterior faces and the sources of one rank give, at one u.
 struct Exchanged {
   Flows flows;
+  Extremes outside;       // of the held and ambient values
   double slope = 0;       // how fast the net falls as all of u rises
   double resolution = 0;  // how much the flows change with the last bit of u
 
   constexpr void join(const Exchanged& other) {
+    outside.join(other.outside);
     flows.join(other.flows);
     slope += other.slope;
     resolution += other.resolution;

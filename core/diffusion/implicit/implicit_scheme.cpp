@@ -28,10 +28,11 @@ void begin_second_stage(const Field<double>& start, const Field<double>& u,
 
 struct StepReview {
   Extremes error;
-  Extremes u;
+  Extremes start, u;
 
   constexpr void join(const StepReview& other) {
     error.join(other.error);
+    start.join(other.start);
     u.join(other.u);
   }
 };
@@ -47,8 +48,18 @@ StepReview review(const Medium& medium, const Field<double>& start, const Field<
         total.error.add(
             std::abs(u[cell] - base[cell] - gamma / (1 - gamma) * (base[cell] - start[cell])));
         total.u.add(u[cell]);
-        total.u.add(start[cell]);
+        total.start.add(start[cell]);
       }));
+}
+
+// Whether any source or flux may have this sign.
+bool may_be_driven(const DiffusionCase& problem, double sign) {
+  const auto may = [&](const Value& value) {
+    return !value.is_constant() || value.constant * sign > 0;
+  };
+  return std::any_of(problem.materials.begin(), problem.materials.end(),
+                     [&](const Material& each) { return may(each.source); }) ||
+         problem.any_exterior([&](const Exterior& each) { return may(each.flux); });
 }
 
 class ImplicitScheme : public TimeScheme<double> {
@@ -85,9 +96,9 @@ class ImplicitScheme : public TimeScheme<double> {
                                                       : std::min(forgotten, time_.end * 1e-5);
   }
 
-  // Steps chosen here end on each row of a series, and are short enough to notice a formula.
+  // Steps end on each row of a series, and on each bend of a formula.
   double next_time(double time, double stop, double step) const {
-    if (!time_.step) stop = physics_.problem.next_series_row(time, stop);
+    stop = physics_.problem.next_series_row(time, stop);
     const Count steps = steps_across(stop - time, step);
     return steps == 1 ? stop : time + (stop - time) / static_cast<double>(steps);
   }
@@ -103,6 +114,7 @@ class ImplicitScheme : public TimeScheme<double> {
     const double h = end - clock.time;
 
     Flows inflow;
+    outside_ = {};
     bool has_converged = solve_stage({physics_, 1 / (gamma * h), start_}, u, clock.time + gamma * h,
                                      (1 - gamma) * h, clock, inflow);
     if (has_converged) {
@@ -110,6 +122,13 @@ class ImplicitScheme : public TimeScheme<double> {
       // Just before the end, for a series that jumps there.
       has_converged = solve_stage({physics_, 1 / (gamma * h), base_}, u, std::nextafter(end, 0.0),
                                   gamma * h, clock, inflow);
+    }
+    if (has_converged && time_.step && overshoots(u)) {
+      // Backward Euler is only first order, but never overshoots.
+      Kokkos::deep_copy(u.values, start_.values);
+      inflow = {};
+      has_converged =
+          solve_stage({physics_, 1 / h, start_}, u, std::nextafter(end, 0.0), h, clock, inflow);
     }
     failed_step_ = has_converged ? 0 : h;
     if (!has_converged && (physics_.is_linear() || h < 1e-12 * time_.end)) {
@@ -128,13 +147,25 @@ class ImplicitScheme : public TimeScheme<double> {
     clock.iterations += outcome.iterations;
     // Flows that the last bit of u decides cannot be balanced, so they widen the yardstick.
     const Exchanged own = exchanged(physics_, u);
+    outside_.join(own.outside);
     inflow.join(Flows{own.flows.net, own.flows.gross + 4 * own.resolution / 1e-10}.times(weight));
     return outcome.has_converged;
+  }
+
+  // Without a source or flux to take it there, u stays within its start and its surroundings.
+  bool overshoots(const Field<double>& u) const {
+    const StepReview step = review(physics_.medium, start_, base_, u);
+    Extremes bounds = ranks::join(outside_);
+    bounds.join(step.start);
+    const double slack = 0.01 * (bounds.max - bounds.min) + 1e-9 * std::abs(bounds.max);
+    return (step.u.min < bounds.min - slack && !may_be_driven(physics_.problem, -1)) ||
+           (step.u.max > bounds.max + slack && !may_be_driven(physics_.problem, 1));
   }
 
   // Whether to keep a step of length h, which was asked to be `wanted`. Chooses the next one.
   bool judge(const Field<double>& u, double h, double wanted, bool must_keep) {
     StepReview step = review(physics_.medium, start_, base_, u);
+    step.u.join(step.start);
     step.u.join(seen_);
     const double range = std::max(step.u.max - step.u.min, 1e-9 * std::abs(step.u.max));
     const double excess = step.error.max > 0 ? step.error.max / (error_tolerance * range) : 0;
@@ -156,7 +187,8 @@ class ImplicitScheme : public TimeScheme<double> {
   Field<double> start_, base_;
   double next_step_ = 0;
   double failed_step_ = 0;  // the length of the last try, if its nonlinear solve failed
-  Extremes seen_;
+  Extremes seen_;           // of u, in the run so far
+  Extremes outside_;        // of this rank's held and ambient values, in the present step
   Flows inflow_;
 };
 

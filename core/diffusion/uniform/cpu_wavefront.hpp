@@ -24,7 +24,7 @@ class TileSweep {
   static constexpr int along = dimensions == 3 ? 2 : 1;
   static constexpr int line = 64 / sizeof(Real);
   // Sized so that a 2-D batch stays in the first-level cache, and a 3-D one in the second.
-  static constexpr int widest = line * (dimensions == 1 ? 128 : dimensions == 2 ? 32 : 32);
+  static constexpr int widest = line * (dimensions == 1 ? 128 : 32);
   static constexpr int tallest = dimensions == 3 ? 24 : 1;
 
   TileSweep(const Pass<Update>& pass, const Box& tile) : pass_(pass), tile_(tile) {
