@@ -118,7 +118,7 @@ Flood::Flood(const FloodCase& problem, const RiverMap& map, const Partition& par
       sides_(problem, map, land()),
       inflows_(problem, map, land()),
       rivers_(problem, map, partition.block()),
-      is_busy_("nijimi::flood::busy_tiles", land().tiles.places.count()) {
+      work_(land().tiles) {
   const Time time = problem.time.value_or(Time{});
   longest_step_ = std::min(longest_step_for(problem, time.end), time.step.value_or(time.end));
   if (ranks::sum(static_cast<double>(std::count(is_land_.begin(), is_land_.end(), true))) == 0) {
@@ -183,7 +183,7 @@ double Flood::step(double time, double stop) {
   step_.infiltration = infiltration_.rate();
   step_.dt = dt;
   step_.end_time = end;
-  const StepTotals totals = step_.run(is_busy_, !skips_dry_tiles_ || rain_.highest() > 0);
+  const StepTotals totals = step_.run(work_, !skips_dry_tiles_ || rain_.highest() > 0);
   std::swap(step_.land.water, step_.next);
   fastest_wave_ = totals.fastest_wave;
   ledger_.rain.add(rain_.sum_over_cells() * dt * land().cell_area);

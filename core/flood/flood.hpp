@@ -51,7 +51,7 @@ class Flood {
   Sides sides_;
   Inflows inflows_;
   Rivers rivers_;
-  Array<std::uint8_t> is_busy_;
+  TileWork work_;
   double longest_step_;
   double fastest_wave_ = 0;
   Ledger ledger_;

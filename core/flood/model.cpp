@@ -58,7 +58,8 @@ class FloodModel : public Model {
   bool is_single() const override { return false; }
   double bytes_needed() const override {
     const bool has_rate_fields = case_.rain.varies_in_space || case_.infiltration.varies_in_space;
-    return (has_rate_fields ? 104.0 : 88.0) * static_cast<double>(Layout(partition_, 1).size);
+    return (88.0 + (has_rate_fields ? 16 : 0) + (runs_on_gpu() ? 2 : 0)) *
+           static_cast<double>(Layout(partition_, 1).size);
   }
   Report plan() const override {
     return {{"SCHEME", "explicit"}, {"STEP", "adaptive"}, {"STEPS", "adaptive"}};

@@ -95,7 +95,7 @@ template <bool HasRateFields>
 
 // A band of tiles at a time, row by row, so that memory is read in long runs.
 template <bool HasRateFields>
-StepTotals step_busy_tiles(const SurfaceStep& step, const Array<std::uint8_t>& is_busy) {
+StepTotals step_busy_tiles(const SurfaceStep& step, const TileWork& work) {
   const Tiles& tiles = step.land.tiles;
   const Count per_band = tiles.places.extent(0);
   std::vector<StepTotals> totals(tiles.places.extent(1));
@@ -104,7 +104,7 @@ StepTotals step_busy_tiles(const SurfaceStep& step, const Array<std::uint8_t>& i
     StepTotals total;
     for (int j = rows.lo[1]; j < rows.hi[1]; ++j) {
       for (int column = 0; column < per_band; ++column) {
-        if (is_busy(band * per_band + column) == 0) continue;
+        if (work.is_busy(band * per_band + column) == 0) continue;
         const int i = tiles.block.lo[0] + column * Tiles::width;
         const int length = std::min(tiles.block.hi[0] - i, int{Tiles::width});
         const Count first = step.land.layout.offset(i, j, 0);
@@ -128,35 +128,35 @@ StepTotals step_busy_tiles(const SurfaceStep& step, const Array<std::uint8_t>& i
 
 #else
 
-// A thread takes two columns of a tile, and so finds most flows once for two cells.
+// A thread takes one column of a tile, and so finds each flow along y once. The totals are joined
+// afterwards: a reduction would share the tiles out evenly, busy or not.
 template <bool HasRateFields>
-StepTotals step_busy_tiles(const SurfaceStep& step, const Array<std::uint8_t>& is_busy) {
-  constexpr int per_tile = Tiles::width / 2;
-  return reduce_indices<StepTotals>(
-      "nijimi::flood::surface", std::ssize(is_busy) * per_tile,
-      KOKKOS_LAMBDA(Count n, StepTotals & total) {
-        if (is_busy(n / per_tile) == 0) return;
-        const Box tile = step.land.tiles.cells(n / per_tile);
-        const int i = tile.lo[0] + 2 * static_cast<int>(n % per_tile);
+StepTotals step_busy_tiles(const SurfaceStep& step, const TileWork& work) {
+  // Many threads with few registers each hide the wait for memory best.
+  using Policy =
+      Kokkos::RangePolicy<Execution, Kokkos::IndexType<Count>, Kokkos::LaunchBounds<128, 8> >;
+  const Count columns = std::ssize(work.is_busy) * Tiles::width;
+  Kokkos::parallel_for(
+      "nijimi::flood::surface", Policy(0, columns), KOKKOS_LAMBDA(Count n) {
+        if (work.is_busy(n / Tiles::width) == 0) return;
+        const Box tile = step.land.tiles.cells(n / Tiles::width);
+        const int i = tile.lo[0] + static_cast<int>(n % Tiles::width);
         if (i >= tile.hi[0]) return;
-        const int second = i + 1 < tile.hi[0] ? 1 : 0;
         Count cell = step.land.layout.offset(i, tile.lo[1], 0);
-        FaceFlow south[2]{flow_after(step, cell - step.row_stride, 1),
-                          flow_after(step, cell + second - step.row_stride, 1)};
-        StepTotals own;
+        FaceFlow south = flow_after(step, cell - step.row_stride, 1);
+        StepTotals total;
         for (int j = tile.lo[1]; j < tile.hi[1]; ++j, cell += step.row_stride) {
-          const FaceFlow along[3]{flow_after(step, cell - 1, 0), flow_after(step, cell, 0),
-                                  flow_after(step, cell + second, 0)};
-          const FaceFlow north[2]{flow_after(step, cell, 1), flow_after(step, cell + second, 1)};
-          own.join(step_cell<HasRateFields>(step, cell, along[0], along[1], south[0], north[0]));
-          if (second == 1)
-            own.join(
-                step_cell<HasRateFields>(step, cell + 1, along[1], along[2], south[1], north[1]));
-          south[0] = north[0];
-          south[1] = north[1];
+          const FaceFlow north = flow_after(step, cell, 1);
+          total.join(step_cell<HasRateFields>(step, cell, flow_after(step, cell - 1, 0),
+                                              flow_after(step, cell, 0), south, north));
+          south = north;
         }
-        total.join(own);
-        if (own.fastest_wave > 0) step.land.tiles.wake(i, tile.lo[1]);
+        work.column_totals(n) = total;
+        if (total.fastest_wave > 0) step.land.tiles.wake(i, tile.lo[1]);
+      });
+  return reduce_indices<StepTotals>(
+      "nijimi::flood::totals", columns, KOKKOS_LAMBDA(Count n, StepTotals & total) {
+        if (work.is_busy(n / Tiles::width) != 0) total.join(work.column_totals(n));
       });
 }
 
@@ -164,10 +164,10 @@ StepTotals step_busy_tiles(const SurfaceStep& step, const Array<std::uint8_t>& i
 
 }  // namespace
 
-StepTotals SurfaceStep::run(const Array<std::uint8_t>& is_busy, bool everywhere) const {
-  find_busy_tiles(land.tiles, is_busy, everywhere);
-  return rain.by_cell.exists() ? step_busy_tiles<true>(*this, is_busy)
-                               : step_busy_tiles<false>(*this, is_busy);
+StepTotals SurfaceStep::run(const TileWork& work, bool everywhere) const {
+  find_busy_tiles(land.tiles, work.is_busy, everywhere);
+  return rain.by_cell.exists() ? step_busy_tiles<true>(*this, work)
+                               : step_busy_tiles<false>(*this, work);
 }
 
 }  // namespace nijimi::flood

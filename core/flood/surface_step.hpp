@@ -20,6 +20,17 @@ struct StepTotals {
   }
 };
 
+// Room for a step to work in.
+struct TileWork {
+  Array<std::uint8_t> is_busy;      // by tile
+  Array<StepTotals> column_totals;  // by column of each tile; only a GPU needs them
+
+  explicit TileWork(const Tiles& tiles)
+      : is_busy("nijimi::flood::busy_tiles", tiles.places.count()),
+        column_totals("nijimi::flood::column_totals",
+                      NIJIMI_ON_HOST ? 0 : tiles.places.count() * Tiles::width) {}
+};
+
 // A rate in metres per second: one number, and a field to add to it if `by_cell` exists.
 struct AreaRate {
   double everywhere = 0;
@@ -39,8 +50,8 @@ struct SurfaceStep {
   std::array<double, 2> per_spacing{};
   Count row_stride = 0;  // 0 in one dimension, where a cell is its own neighbour along y
 
-  // `is_busy` has a place for each tile. Unless `everywhere`, tiles far from water are skipped.
-  StepTotals run(const Array<std::uint8_t>& is_busy, bool everywhere) const;
+  // Unless `everywhere`, tiles far from water are skipped.
+  StepTotals run(const TileWork& work, bool everywhere) const;
 };
 
 }  // namespace nijimi::flood

@@ -124,8 +124,10 @@ class SmoothedLevel : public Level {
     Exchange exchange;
     Aggregates aggregates;
     std::unique_ptr<Level> coarser;
+    int dimensions;
 
-    Parts(Draft<Network>& draft, double nodes) : network(draft.network), exchange(draft.links) {
+    Parts(Draft<Network>& draft, double nodes)
+        : network(draft.network), exchange(draft.links), dimensions(draft.dimensions) {
       const AxisStrengths strengths = axis_strengths(network);
       const Cell factor =
           (draft.is_shared ? ranks::join(strengths) : strengths).factor(draft.grid_cells);
@@ -145,8 +147,9 @@ class SmoothedLevel : public Level {
         coarser_(std::move(parts.coarser)) {
     // Jacobi sweeps with Chebyshev's weights. The eigenvalues of A over its diagonal are at most 2,
     // and those of the errors that the coarser level cannot see are above `roughest`.
-    constexpr double roughest = 0.25;
-    constexpr int sweeps = 3;
+    const double roughest = parts.dimensions == 3 ? 1.0 / 3 : 0.25;
+    // On a 3-D grid a third sweep costs more than it saves.
+    const int sweeps = std::is_same_v<Network, GridNetwork<3>> ? 2 : 3;
     for (int n = 0; n < sweeps; ++n) {
       weights_.push_back(
           2 / (2 + roughest + (2 - roughest) * std::cos(std::numbers::pi * (n + 0.5) / sweeps)));

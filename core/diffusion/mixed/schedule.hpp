@@ -65,15 +65,14 @@ void tuned_mixed_pass(const Step& step, const Field<std::uint8_t>& /*is_plain*/,
 
 #else
 
-template <int Dimensions>
-inline constexpr int column_height = Dimensions == 3 ? 4 : 8;
+inline constexpr int column_height = 8;
 
 // Marks each cell from which a whole column has the same materials in and around its cells.
 template <int Dimensions>
 Field<std::uint8_t> find_plain_runs(const Field<std::uint8_t>& material) {
   const Layout layout = material.layout;
   const Field<std::uint8_t> is_plain("nijimi::diffusion::plain_columns", layout);
-  constexpr int height = column_height<Dimensions>;
+  constexpr int height = column_height;
   for_each_cell(
       "nijimi::diffusion::plain_columns",
       layout.block.with_range(1, layout.block.lo[1], layout.block.hi[1] - height + 1),
@@ -94,7 +93,7 @@ Field<std::uint8_t> find_plain_runs(const Field<std::uint8_t>& material) {
 // A thread takes a short column, whose cells share their loads and mostly their coefficients.
 template <class Step>
 void tuned_mixed_pass(const Step& step, const Field<std::uint8_t>& is_plain, const Box& cells) {
-  constexpr int height = column_height<Step::dimensions>;
+  constexpr int height = column_height;
   const int whole_columns = cells.extent(1) / height;
   const int top = cells.lo[1];
   for_each_cell(
@@ -102,15 +101,16 @@ void tuned_mixed_pass(const Step& step, const Field<std::uint8_t>& is_plain, con
       KOKKOS_LAMBDA(int i, int column, int k) {
         const Count first = step.from.layout.offset(i, top + column * height, k);
         const Count pitch = step.from.layout.stride[1];
-        // Asked for before anything waits on a material.
-        Neighbourhood<typename Step::Real> u[height];
-        for (int n = 0; n < height; ++n) u[n] = step.around(first + n * pitch);
-        const bool shares_coefficients = is_plain[first] != 0 && !step.sources.by_cell.exists();
-        auto coefficients = step.coefficients(first);
-        for (int n = 0; n < height; ++n) {
-          if (n > 0 && !shares_coefficients) coefficients = step.coefficients(first + n * pitch);
-          step.to[first + n * pitch] = Step::next(u[n], coefficients);
+        if (is_plain[first] == 0 || step.sources.by_cell.exists()) {
+          for (Count cell = first; cell < first + height * pitch; cell += pitch)
+            step.to[cell] = step.next(cell);
+          return;
         }
+        const auto coefficients = step.coefficients(first);
+        typename Step::Real next[height];
+        for (int n = 0; n < height; ++n)
+          next[n] = Step::next(step.around(first + n * pitch), coefficients);
+        for (int n = 0; n < height; ++n) step.to[first + n * pitch] = next[n];
       });
   reference_mixed_pass(step, cells.with_range(1, top + whole_columns * height, cells.hi[1]));
 }
