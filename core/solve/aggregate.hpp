@@ -9,7 +9,8 @@
 
 namespace nijimi::solve {
 
-// A node without edges needs no coarse correction, and has no parent.
+// A node that is tied to ground far more than to its neighbours needs no coarse correction, and
+// has no parent. In an aggregate it would pin down the others.
 inline constexpr int no_parent = -1;
 
 struct Aggregates {
@@ -83,11 +84,13 @@ struct Clusters {
       network.visit_edges(
           node, [&](Count, float conductance, int) { most = std::max(most, conductance); });
       strongest(node) = most;
-      parent(node) = most > 0 ? node : no_parent;
+      const bool is_pinned = diagonal(network, node) <= 1.125 * network.ground(node);
+      parent(node) = is_pinned ? int{no_parent} : node;
     });
     family.visit([&](int node) {
       network.visit_edges(node, [&](Count other, float conductance, int) {
         if (other < node || conductance == 0 || !family.contains(other)) return;
+        if (parent(node) == no_parent || parent(other) == no_parent) return;
         const int a = root(node);
         const int b = root(static_cast<int>(other));
         if (a != b && conductance >= strong * std::min(strongest(a), strongest(b))) merge(a, b);

@@ -124,6 +124,7 @@ Draft<SparseNetwork> coarsen(const Draft<Network>& fine, const Exchange& fine_ex
           network.visit_edges(child, [&](Count other, float conductance, int axis) {
             if (aggregates.parent(other) == node)
               inside[axis] += conductance;  // met from both ends
+            if (aggregates.parent(other) == no_parent) through_faces[axis] += conductance;
           });
           for (int axis = 0; axis < dimensions; ++axis)
             through_faces[axis] += fine_ground.through_faces[axis](child);

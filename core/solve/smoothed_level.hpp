@@ -58,7 +58,7 @@ void add_parents(const Network& network, const Array<int>& parent, const Array<d
       });
 }
 
-// A node with a parent takes its parent's ratio; one without is a connected part by itself.
+// A node with a parent takes its parent's ratio; one without is grounded, or else all alone.
 template <class Network>
 void inherit_ratio(const Network& network, const Array<int>& parent, const Array<double>& coarse,
                    const Array<double>& b, const Array<double>& x) {

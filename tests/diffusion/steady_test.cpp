@@ -131,6 +131,17 @@ TEST(Steady, IterationsAreFewAtAnyContrast) {
   EXPECT_LE(iterations_to_1e8(bench::steady_balls(48, 1e-6)), 50);
 }
 
+// Each good conductor on the held side lies one cell from another that floats.
+TEST(Steady, IslandsBesideHeldOnesCostNoIterations) {
+  DiffusionCase problem = bench::steady_box(2, 256);
+  Material& islands = problem.materials.emplace_back();
+  islands.conductivity.fill(1e6);
+  islands.region = {problem.grid.box(), std::nullopt, [](const Cell& cell) {
+                      return cell[1] % 8 < 2 && cell[0] != 2 && cell[0] < 9 + cell[1] % 37;
+                    }};
+  EXPECT_LE(iterations_to_1e8(problem), 20);
+}
+
 TEST(Steady, ASolveThatCannotConvergeFails) {
   // More is drawn out than radiation can ever bring in.
   const auto solve = [] {
