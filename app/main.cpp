@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "build_record.hpp"
 #include "commands.hpp"
+#include "io/hdf5.hpp"
 #include "parallel/ranks.hpp"
 #include "run/signals.hpp"
 
@@ -84,6 +85,7 @@ int dispatch_or_fail(int count, char** arguments) {
 int main(int count, char** arguments) {
   // A limit on file size then gives an error like a full disk, and not a kill.
   std::signal(SIGXFSZ, SIG_IGN);
+  nijimi::io::start_hdf5();
   nijimi::ranks::start();
   const int status = nijimi::app::dispatch_or_fail(count, arguments);
   nijimi::ranks::finish();

@@ -44,6 +44,11 @@ std::string innermost_error() {
 
 }  // namespace
 
+void start_hdf5() {
+  H5dont_atexit();
+  H5open();
+}
+
 std::int64_t Hdf5File::checked(std::int64_t status) const {
   if (status >= 0) return status;
   throw InputError(fmt::format("cannot {} {}: {}", mode_ == Mode::read ? "read" : "write",
@@ -51,8 +56,6 @@ std::int64_t Hdf5File::checked(std::int64_t status) const {
 }
 
 Hdf5File::Hdf5File(Path path, Mode mode) : path_(std::move(path)), mode_(mode) {
-  // HDF5's own clean-up at exit crashes on a file whose closing failed, as on a full disk.
-  H5dont_atexit();
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   const Handle access(checked(H5Pcreate(H5P_FILE_ACCESS)));
   // A viewer that has the file open must not stop the run, nor the run the viewer.

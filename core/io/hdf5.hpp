@@ -10,6 +10,10 @@
 
 namespace nijimi::io {
 
+// For a program to call before it starts MPI. HDF5 then runs no clean-up of its own, at exit or
+// when MPI ends: that crashes on a file whose closing failed, as on a full disk.
+void start_hdf5();
+
 // The little of HDF5 that nijimi uses. Arrays are contiguous and get their place in the file when
 // they are created, so that writing values later never touches the file's structure.
 class Hdf5File {
