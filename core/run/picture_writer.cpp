@@ -47,9 +47,8 @@ void widen(Extremes& range, const std::vector<double>& values) {
   }
 }
 
-// A PNG of the model's first map, or else of the end; or a GIF.
-// A GIF's colours must mean the same in every frame, so its samples
-// wait in a file beside it until the run is over.
+// A PNG of the model's first map, or else of the end; or a GIF. A GIF's colours must mean the same
+// in every frame, so its samples wait in a file beside it until the run is over.
 class PictureWriter : public OutputWriter {
  public:
   PictureWriter(const Case& problem, Model& model, io::Path path)
