@@ -59,6 +59,11 @@ add_library(nijimi_run STATIC
   bench/explicit_benchmarks.cpp bench/flood_benchmark.cpp bench/problems.cpp bench/steady_benchmarks.cpp)
 target_link_libraries(nijimi_run PUBLIC nijimi_kernels PRIVATE fmt::fmt ZLIB::ZLIB)
 
+# From version 14 on, GCC warns of a member of Kokkos Kernels 3.4's spmv that is copied but unused.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 14)
+  target_compile_options(nijimi_kernels PRIVATE -Wno-uninitialized -Wno-maybe-uninitialized)
+endif()
+
 configure_file(api/nijimi/backend.hpp.in api/nijimi/backend.hpp)
 add_library(nijimi_core STATIC api/api.cpp)
 add_library(nijimi::core ALIAS nijimi_core)

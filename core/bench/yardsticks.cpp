@@ -15,7 +15,7 @@ struct alignas(16) Pair {
 };
 
 Array<Pair> ramp(Count pairs) {
-  const auto array = uninitialised_array<Pair>("nijimi::bench::array", pairs);
+  auto array = uninitialised_array<Pair>("nijimi::bench::array", pairs);
   for_each_index(
       "nijimi::bench::ramp", pairs, KOKKOS_LAMBDA(Count n) {
         array(n) = {static_cast<double>(n) + 0.25, static_cast<double>(n) + 0.75};
