@@ -12,25 +12,28 @@ install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR}
 
 set(library_folder ${CMAKE_INSTALL_LIBDIR}/nijimi)
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/nijimi)
-install(TARGETS nijimi_core nijimi_run nijimi_kernels nijimi_kokkos nijimi_host nijimi_case nijimi_io
-  nijimi_hdf5 nijimi_ranks nijimi_base
+install(TARGETS nijimi_core nijimi_run nijimi_kernels nijimi_kokkos nijimi_host nijimi_case
+  nijimi_io nijimi_hdf5 nijimi_ranks nijimi_base
   EXPORT nijimi ARCHIVE DESTINATION ${library_folder} COMPONENT development)
 install(FILES core/api/nijimi/nijimi.hpp ${PROJECT_BINARY_DIR}/core/api/nijimi/backend.hpp
   DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/nijimi COMPONENT development)
-install(EXPORT nijimi NAMESPACE nijimi:: FILE Targets.cmake DESTINATION ${config_folder} COMPONENT development)
+install(EXPORT nijimi NAMESPACE nijimi:: FILE Targets.cmake
+  DESTINATION ${config_folder} COMPONENT development)
 
 # A Kokkos that scripts/build made lives in the checkout, so it goes along with the library.
 cmake_path(IS_PREFIX own_kokkos ${Kokkos_DIR} NORMALIZE uses_own_kokkos)
 if(uses_own_kokkos)
-  install(DIRECTORY ${own_kokkos}/ DESTINATION ${library_folder}/kokkos USE_SOURCE_PERMISSIONS COMPONENT development)
+  install(DIRECTORY ${own_kokkos}/ DESTINATION ${library_folder}/kokkos
+    USE_SOURCE_PERMISSIONS COMPONENT development)
   set(kokkos_hints "\${CMAKE_CURRENT_LIST_DIR}/../../nijimi/kokkos")
 else()
   set(kokkos_hints "${Kokkos_DIR} ${KokkosKernels_DIR}")
 endif()
 configure_file(cmake/nijimiConfig.cmake.in nijimiConfig.cmake @ONLY)
 write_basic_package_version_file(nijimiConfigVersion.cmake COMPATIBILITY SameMinorVersion)
-install(FILES ${PROJECT_BINARY_DIR}/nijimiConfig.cmake ${PROJECT_BINARY_DIR}/nijimiConfigVersion.cmake
-  cmake/Libraries.cmake DESTINATION ${config_folder} COMPONENT development)
+install(FILES ${PROJECT_BINARY_DIR}/nijimiConfig.cmake
+  ${PROJECT_BINARY_DIR}/nijimiConfigVersion.cmake cmake/Libraries.cmake
+  DESTINATION ${config_folder} COMPONENT development)
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_CONTACT "The nijimi maintainers")

@@ -5,7 +5,8 @@ target_include_directories(nijimi_base PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_
 target_link_libraries(nijimi_base PRIVATE fmt::fmt)
 
 add_library(nijimi_ranks STATIC parallel/placement.cpp grid/partition.cpp)
-target_link_libraries(nijimi_ranks PUBLIC nijimi_base PRIVATE fmt::fmt $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
+target_link_libraries(nijimi_ranks PUBLIC nijimi_base
+  PRIVATE fmt::fmt $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
 if(NIJIMI_MPI)
   target_sources(nijimi_ranks PRIVATE parallel/ranks_mpi.cpp)
   target_link_libraries(nijimi_ranks PRIVATE MPI::MPI_CXX)
@@ -21,7 +22,8 @@ target_link_libraries(nijimi_hdf5 PRIVATE
 add_library(nijimi_io STATIC
   io/canvas.cpp io/csv.cpp io/file.cpp io/gif.cpp io/npy.cpp io/plot.cpp io/png.cpp io/raster.cpp
   io/result_file.cpp io/xdmf.cpp)
-target_link_libraries(nijimi_io PUBLIC nijimi_base PRIVATE nijimi_hdf5 fmt::fmt PNG::PNG PkgConfig::cgif)
+target_link_libraries(nijimi_io PUBLIC nijimi_base
+  PRIVATE nijimi_hdf5 fmt::fmt PNG::PNG PkgConfig::cgif)
 if(NIJIMI_GDAL)
   target_sources(nijimi_io PRIVATE io/gdal.cpp)
   target_link_libraries(nijimi_io PRIVATE GDAL::GDAL)
@@ -37,7 +39,8 @@ target_link_libraries(nijimi_case PUBLIC nijimi_io
   PRIVATE fmt::fmt muparser::muparser tomlplusplus::tomlplusplus)
 
 add_library(nijimi_host STATIC
-  diffusion/painting.cpp diffusion/plan.cpp diffusion/probe.cpp flood/profile.cpp flood/river_map.cpp)
+  diffusion/painting.cpp diffusion/plan.cpp diffusion/probe.cpp
+  flood/profile.cpp flood/river_map.cpp)
 target_link_libraries(nijimi_host PUBLIC nijimi_case nijimi_ranks)
 
 add_library(nijimi_kernels STATIC
@@ -53,10 +56,11 @@ add_library(nijimi_kernels STATIC
 target_link_libraries(nijimi_kernels PUBLIC nijimi_host PRIVATE nijimi_kokkos)
 
 add_library(nijimi_run STATIC
-  run/checkpoint.cpp run/compare.cpp run/effective.cpp run/history_writer.cpp
-  run/map_writer.cpp run/picture_writer.cpp run/progress.cpp run/result_writer.cpp run/save.cpp run/signals.cpp
+  run/checkpoint.cpp run/compare.cpp run/effective.cpp run/history_writer.cpp run/map_writer.cpp
+  run/picture_writer.cpp run/progress.cpp run/result_writer.cpp run/save.cpp run/signals.cpp
   run/time_loop.cpp
-  bench/explicit_benchmarks.cpp bench/flood_benchmark.cpp bench/problems.cpp bench/steady_benchmarks.cpp)
+  bench/explicit_benchmarks.cpp bench/flood_benchmark.cpp bench/problems.cpp
+  bench/steady_benchmarks.cpp)
 target_link_libraries(nijimi_run PUBLIC nijimi_kernels PRIVATE fmt::fmt ZLIB::ZLIB)
 
 # From version 14 on, GCC warns of a member of Kokkos Kernels 3.4's spmv that is copied but unused.
@@ -69,13 +73,15 @@ add_library(nijimi_core STATIC api/api.cpp)
 add_library(nijimi::core ALIAS nijimi_core)
 set_target_properties(nijimi_core PROPERTIES EXPORT_NAME core)
 target_include_directories(nijimi_core PUBLIC
-  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/api> $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}/api>
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/api>
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}/api>
   $<INSTALL_INTERFACE:include>)
 target_compile_features(nijimi_core PUBLIC cxx_std_20)
 target_link_libraries(nijimi_core PUBLIC Kokkos::kokkos PRIVATE nijimi_run nijimi_kokkos)
 
 # Reading Kokkos's headers takes longer than most files do, so files are compiled in groups.
-set_target_properties(nijimi_io nijimi_case nijimi_host nijimi_run PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(nijimi_io nijimi_case nijimi_host nijimi_run
+  PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 set_target_properties(nijimi_kernels PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 get_target_property(kernel_sources nijimi_kernels SOURCES)
 foreach(source IN LISTS kernel_sources)

@@ -1,4 +1,5 @@
-# Built only on request, and only with MPI and hypre: cmake --build --preset mpi --target hypre_bench
+# Built only on request, and only with MPI and hypre:
+#   cmake --build --preset mpi --target hypre_bench
 find_path(hypre_headers HYPRE_struct_ls.h PATH_SUFFIXES hypre)
 find_library(hypre_library HYPRE)
 if(NIJIMI_MPI AND hypre_headers AND hypre_library)

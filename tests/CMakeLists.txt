@@ -26,10 +26,12 @@ set_target_properties(nijimi_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_S
 gtest_discover_tests(nijimi_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
-set(NIJIMI_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with pytest, xarray, netCDF4, h5py and Pillow")
+set(NIJIMI_PYTHON /usr/bin/python3 CACHE FILEPATH
+  "A Python with pytest, xarray, netCDF4, h5py and Pillow")
 function(add_command_line_test name)
   add_test(NAME cli.${name}
-    COMMAND ${NIJIMI_PYTHON} -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/cli/test_${name}.py)
+    COMMAND ${NIJIMI_PYTHON} -B -m pytest -q -p no:cacheprovider
+      ${CMAKE_CURRENT_SOURCE_DIR}/cli/test_${name}.py)
   set_tests_properties(cli.${name} PROPERTIES LABELS cli ENVIRONMENT
     "NIJIMI=$<TARGET_FILE:nijimi>;NIJIMI_MPIEXEC=${MPIEXEC_EXECUTABLE};NIJIMI_GDAL=${NIJIMI_GDAL}")
 endfunction()
@@ -43,7 +45,7 @@ if(NIJIMI_MPI)
     add_test(NAME ranks.${count} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
       COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${count} $<TARGET_FILE:nijimi_tests>
         --gtest_brief=1 --gtest_filter=SameBits.*:Steady.*:Builtin.*-*Large*:*OneRank*)
-    set_tests_properties(ranks.${count} PROPERTIES ENVIRONMENT
-      "OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1;OMPI_MCA_rmaps_base_oversubscribe=1")
+    set_property(TEST ranks.${count} PROPERTY ENVIRONMENT
+      OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1)
   endforeach()
 endif()
