@@ -1,4 +1,5 @@
 #include "base/error.hpp"
+#include "case/builtin.hpp"
 #include "diffusion/stepper.hpp"
 #include "nijimi/nijimi.hpp"
 #include "run/models.hpp"
@@ -46,9 +47,8 @@ void detail::diffuse(double* values, int dimensions, const std::array<std::int64
     problem.grid.size[axis] = problem.grid.cells[axis] = static_cast<int>(cells[axis]);
   }
   problem.materials.emplace_back().conductivity.fill(alpha);
-  // As in the built-in problem: zeros half a cell beyond the side.
   for (int side = 0; side < 2 * dimensions && edges == Edges::zero; ++side)
-    problem.sides[side].convection = 2 * alpha;
+    problem.sides[side] = ring_of_zeros(alpha);
   problem.time = Time{};
 
   const Partition partition(problem.grid, 1, 0);

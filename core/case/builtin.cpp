@@ -27,6 +27,13 @@ void check(const Builtin& problem) {
 
 }  // namespace
 
+// The zeros lie half a cell beyond the side, behind that much more of the material.
+Exterior ring_of_zeros(double alpha) {
+  Exterior ring;
+  ring.convection = 2 * alpha;
+  return ring;
+}
+
 Cell Builtin::source_cell() const {
   return {static_cast<int>((nx + 1) / 2 - 2), static_cast<int>((ny + 1) / 2 - 2), 0};
 }
@@ -38,8 +45,7 @@ DiffusionCase Builtin::to_case() const {
   problem.grid.cells = {static_cast<int>(nx - 2), static_cast<int>(ny - 2), 1};
   problem.grid.size = {static_cast<double>(nx - 2), static_cast<double>(ny - 2), 1};
   problem.materials.emplace_back().conductivity = {alpha, alpha, alpha};
-  // The ring's zeros lie half a cell beyond the side, behind that much more of the material.
-  for (int side = 0; side < 4; ++side) problem.sides[side].convection = 2 * alpha;
+  for (int side = 0; side < 4; ++side) problem.sides[side] = ring_of_zeros(alpha);
   problem.initial = Value(1);
   problem.initial.support = Box::around(source_cell());
   problem.time = Time{static_cast<double>(steps), 1, "--alpha", Scheme::explicit_steps};

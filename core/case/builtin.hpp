@@ -16,4 +16,7 @@ struct Builtin {
   Cell source_cell() const;
 };
 
+// A side with a ring of points beyond it that stay 0, for cells of size 1 and conductivity `alpha`.
+Exterior ring_of_zeros(double alpha);
+
 }  // namespace nijimi

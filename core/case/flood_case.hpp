@@ -81,6 +81,9 @@ struct FloodCase : Case {
   }
   // Some files mark a gap with the largest float, and do not say so.
   bool has_data(const Cell& cell) const { return std::abs(ground(cell)) < 1e20; }
+
+  // If either of rain and infiltration needs a field, both get one.
+  bool has_rate_fields() const { return rain.varies_in_space || infiltration.varies_in_space; }
 };
 
 }  // namespace nijimi

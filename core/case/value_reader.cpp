@@ -64,8 +64,7 @@ Value ValueReader::value(const Entry& entry, std::optional<int> side, Between be
   if (value.varies_in_time && !case_.time) {
     entry.refuse("varies in time, but a case without [time] is steady");
   }
-  if (value.varies_in_time && !value.is_series && case_.time)
-    note_time_course(value, case_.time->end, case_);
+  if (value.is_formula_in_time() && case_.time) note_time_course(value, case_.time->end, case_);
   value.origin = entry.origin();
   return value;
 }

@@ -87,19 +87,13 @@ double find_fastest_wave(const Land& land) {
       .max;
 }
 
-bool has_rate_fields(const FloodCase& problem) {
-  return problem.rain.varies_in_space || problem.infiltration.varies_in_space;
-}
-
 // A formula can change at any time, and a dry domain would otherwise step right over it.
 double longest_step_for(const FloodCase& problem, double end) {
   std::vector<const Value*> values{&problem.rain, &problem.infiltration};
   for (const Inflow& inflow : problem.inflows) values.push_back(&inflow.discharge);
   for (const FloodSide& side : problem.sides) values.push_back(&side.value);
   for (const RiverNode& node : problem.nodes) values.push_back(&node.value);
-  const bool has_formula = std::any_of(values.begin(), values.end(), [](const Value* value) {
-    return value->varies_in_time && !value->is_series;
-  });
+  const bool has_formula = std::ranges::any_of(values, &Value::is_formula_in_time);
   return has_formula ? end / 1000 : end;
 }
 
@@ -112,9 +106,9 @@ Flood::Flood(const FloodCase& problem, const RiverMap& map, const Partition& par
       is_land_(find_land(problem, map, partition.block())),
       step_(initial_surface(problem, map, Layout(partition, 1), is_land_)),
       halo_(partition, land().layout, 1),
-      rain_(problem.rain, problem.grid, land().layout, is_land_, has_rate_fields(problem)),
+      rain_(problem.rain, problem.grid, land().layout, is_land_, problem.has_rate_fields()),
       infiltration_(problem.infiltration, problem.grid, land().layout, is_land_,
-                    has_rate_fields(problem)),
+                    problem.has_rate_fields()),
       sides_(problem, map, land()),
       inflows_(problem, map, land()),
       rivers_(problem, map, partition.block()),

@@ -57,8 +57,7 @@ class FloodModel : public Model {
   const Partition& partition() const override { return partition_; }
   bool is_single() const override { return false; }
   double bytes_needed() const override {
-    const bool has_rate_fields = case_.rain.varies_in_space || case_.infiltration.varies_in_space;
-    return (88.0 + (has_rate_fields ? 16 : 0) + (runs_on_gpu() ? 2 : 0)) *
+    return (88.0 + (case_.has_rate_fields() ? 16 : 0) + (runs_on_gpu() ? 2 : 0)) *
            static_cast<double>(Layout(partition_, 1).size);
   }
   Report plan() const override {
@@ -103,7 +102,7 @@ class FloodModel : public Model {
     return {
         census.values.min, census.values.max, stored,
         missing == 0 ? 0 : std::abs(missing) / (stored + rain + infiltration + inflow + outflow),
-        1e-10};
+        Summary::transient_limit};
   }
 
   std::vector<Reading> readings() override {

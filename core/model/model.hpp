@@ -16,6 +16,10 @@ struct Reading {
 };
 
 struct Summary {
+  // The largest balance that passes, before any allowance for the rounding of each step.
+  static constexpr double transient_limit = 1e-10;
+  static constexpr double steady_limit = 1e-8;
+
   double min = 0;
   double max = 0;
   double stored = 0;

@@ -18,6 +18,11 @@ struct Exchanged {
     slope += other.slope;
     resolution += other.resolution;
   }
+
+  // Flows that the last bit of u decides cannot be balanced, so they widen the yardstick.
+  Flows flows_to_balance(double limit) const {
+    return {flows.net, flows.gross + 4 * resolution / limit};
+  }
 };
 
 // How far a u is from solving an Equation, over all ranks.

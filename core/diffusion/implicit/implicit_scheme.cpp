@@ -67,8 +67,7 @@ class ImplicitScheme : public TimeScheme<double> {
   explicit ImplicitScheme(Physics& physics)
       : physics_(physics),
         time_(physics.problem.time.value_or(Time{})),
-        has_time_formula_(physics.problem.any_value(
-            [](const Value& value) { return value.varies_in_time && !value.is_series; })),
+        has_time_formula_(physics.problem.any_value(&Value::is_formula_in_time)),
         newton_(physics),
         start_("nijimi::implicit::start", physics.layout),
         base_("nijimi::implicit::base", physics.layout) {}
@@ -145,10 +144,9 @@ class ImplicitScheme : public TimeScheme<double> {
     physics_.set_time(time);
     const Newton::Outcome outcome = newton_.solve(equation, u, stage_goal);
     clock.iterations += outcome.iterations;
-    // Flows that the last bit of u decides cannot be balanced, so they widen the yardstick.
     const Exchanged own = exchanged(physics_, u);
     outside_.join(own.outside);
-    inflow.join(Flows{own.flows.net, own.flows.gross + 4 * own.resolution / 1e-10}.times(weight));
+    inflow.join(own.flows_to_balance(Summary::transient_limit).times(weight));
     return outcome.has_converged;
   }
 

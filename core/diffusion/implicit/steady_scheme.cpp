@@ -87,10 +87,7 @@ class SteadyScheme : public TimeScheme<double> {
                        brief(outcome.residual) + " of the first");
     }
     if (has_islands) restore_island_heat(physics_, newton_.solver_for(equation, u), u);
-
-    // Flows that the last bit of u decides cannot be balanced, so they widen the yardstick.
-    const Exchanged own = exchanged(physics_, u);
-    inflow_ = {own.flows.net, own.flows.gross + 4 * own.resolution / 1e-8};
+    inflow_ = exchanged(physics_, u).flows_to_balance(Summary::steady_limit);
   }
 
   Flows take_inflow() override { return std::exchange(inflow_, {}); }
