@@ -57,8 +57,8 @@ target_link_libraries(nijimi_kernels PUBLIC nijimi_host PRIVATE nijimi_kokkos)
 
 add_library(nijimi_run STATIC
   run/checkpoint.cpp run/compare.cpp run/effective.cpp run/history_writer.cpp run/map_writer.cpp
-  run/picture_writer.cpp run/progress.cpp run/result_writer.cpp run/save.cpp run/signals.cpp
-  run/time_loop.cpp
+  run/output.cpp run/picture_writer.cpp run/progress.cpp run/result_writer.cpp run/save.cpp
+  run/signals.cpp run/time_loop.cpp
   bench/explicit_benchmarks.cpp bench/flood_benchmark.cpp bench/problems.cpp
   bench/steady_benchmarks.cpp)
 target_link_libraries(nijimi_run PUBLIC nijimi_kernels PRIVATE fmt::fmt ZLIB::ZLIB)

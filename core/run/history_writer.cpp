@@ -1,4 +1,3 @@
-#include "base/error.hpp"
 #include "io/csv.hpp"
 #include "parallel/ranks.hpp"
 #include "run/output.hpp"
@@ -21,9 +20,7 @@ class HistoryWriter : public OutputWriter {
     std::size_t kept = 0;
     for (Count line = 0; line <= frames; ++line) {
       kept = text.find('\n', kept) + 1;
-      if (kept == 0)
-        throw InputError(path_.string() +
-                         " lacks rows that the checkpoint had; start again with --force");
+      if (kept == 0) refuse_to_resume(path_, "rows");
     }
     file_->truncate(static_cast<Count>(kept));
   }

@@ -1,6 +1,3 @@
-
-
-#include "base/error.hpp"
 #include "base/sum.hpp"
 #include "io/gif.hpp"
 #include "io/plot.hpp"
@@ -66,10 +63,7 @@ class PictureWriter : public OutputWriter {
   void open(Count frames) override {
     if (!is_animated_ || !ranks::is_first()) return;
     spool_.emplace(spool_path_, frames == 0 ? io::File::Mode::create : io::File::Mode::update);
-    if (spool_->size() < frames * frame_bytes_) {
-      throw InputError(spool_path_.string() +
-                       " lacks frames that the checkpoint had; start again with --force");
-    }
+    if (spool_->size() < frames * frame_bytes_) refuse_to_resume(spool_path_, "frames");
   }
 
   void record(Count frame, const Summary& /*summary*/) override {

@@ -1,4 +1,3 @@
-#include "base/error.hpp"
 #include "io/xdmf.hpp"
 #include "parallel/ranks.hpp"
 #include "run/output.hpp"
@@ -26,8 +25,7 @@ class ResultWriter : public OutputWriter {
       io::create_result_file(path_, layout_);
       io::write_xdmf(path_, layout_);
     } else if (frames > 0 && std::ssize(io::frame_times(path_)) < frames) {
-      throw InputError(path_.string() +
-                       " lacks frames that the checkpoint had; start again with --force");
+      refuse_to_resume(path_, "frames");
     }
     ranks::barrier();
   }
@@ -55,6 +53,7 @@ class ResultWriter : public OutputWriter {
       });
     }
   }
+
   io::Path path_;
   Model& model_;
   io::ResultLayout layout_;

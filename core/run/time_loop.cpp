@@ -1,8 +1,6 @@
 #include "run/time_loop.hpp"
 
-#include <set>
-
-#include "base/error.hpp"
+#include "base/stopwatch.hpp"
 #include "parallel/ranks.hpp"
 #include "parallel/runtime.hpp"
 #include "run/checkpoint.hpp"
@@ -13,18 +11,6 @@
 
 namespace nijimi {
 namespace {
-
-using Writers = std::vector<std::unique_ptr<OutputWriter>>;
-
-Writers make_writers(const Case& problem, Model& model) {
-  Writers writers;
-  if (!problem.output.file.empty()) writers.push_back(make_result_writer(problem, model));
-  if (!problem.output.probes.empty()) writers.push_back(make_history_writer(problem, model));
-  if (!problem.output.maps.empty()) writers.push_back(make_map_writer(problem, model));
-  for (const io::Path& image : problem.output.images)
-    writers.push_back(make_picture_writer(problem, model, image));
-  return writers;
-}
 
 // What any rank has seen since the last look. The ranks must act on it together.
 struct News {
@@ -50,6 +36,7 @@ class TimeLoop {
         writers_(make_writers(problem, model)),
         output_times_(problem.output_times()),
         spell_(model.steps_per_pass()) {
+    check_outputs(problem, writers_, options);
     if (!options.checkpoint.empty()) checkpoint_.emplace(options.checkpoint, problem, model);
   }
 
@@ -110,14 +97,14 @@ class TimeLoop {
                              since_checkpoint_.seconds(), watch ? SignalWatch::received() : 0});
         record_if_due();
         progress.show(model_.clock().time);
-        if (model_.clock().steps - steps_before == spell_) pace(news.spell_seconds);
+        if (model_.clock().steps - steps_before == spell_) adjust_spell(news.spell_seconds);
         if (model_.clock().time < end) attend_to(news);
       }
     }
   }
 
   // Spells of steps are short enough to answer a signal promptly, and long enough to cost nothing.
-  void pace(double seconds) {
+  void adjust_spell(double seconds) {
     if (seconds < 0.1) spell_ *= 2;
     if (seconds > 0.5 && spell_ > model_.steps_per_pass()) spell_ /= 2;
   }
@@ -153,44 +140,9 @@ class TimeLoop {
   Stopwatch since_check_, since_checkpoint_;
 };
 
-void check_paths(const Case& problem, const std::vector<io::Path>& outputs,
-                 const RunOptions& options) {
-  std::set<io::Path> taken;
-  for (const io::Path& input : problem.input_files) taken.insert(weakly_canonical(absolute(input)));
-  if (!problem.file.empty()) taken.insert(weakly_canonical(absolute(problem.file)));
-  for (const io::Path& path : outputs) {
-    if (!taken.insert(weakly_canonical(absolute(path))).second) {
-      throw InputError("cannot write " + path.string() +
-                       ": the run already reads or writes that file");
-    }
-    if (options.force || options.resume || !exists(path)) continue;
-    throw InputError(
-        path.string() +
-        (path == options.checkpoint
-             ? " is an unfinished run; --resume goes on with it, and --force starts again"
-             : " already exists; --force replaces it"));
-  }
-  // The checkpoint last, since the user did not name it.
-  std::for_each(outputs.rbegin(), outputs.rend(), io::require_writable);
-  if (options.resume && !exists(options.checkpoint)) {
-    throw InputError("there is no checkpoint to resume" +
-                     (options.checkpoint.empty() ? "" : " at " + options.checkpoint.string()));
-  }
-}
-
 }  // namespace
 
-void check_outputs(const Case& problem, Model& model, const RunOptions& options) {
-  std::vector<io::Path> outputs{options.checkpoint};
-  for (const auto& writer : make_writers(problem, model))
-    std::ranges::copy(writer->paths(), std::back_inserter(outputs));
-  outputs.push_back(options.save);
-  std::erase(outputs, io::Path());
-  ranks::on_first([&] { check_paths(problem, outputs, options); });
-}
-
 RunResult run_to_end(const Case& problem, Model& model, const RunOptions& options) {
-  check_outputs(problem, model, options);
   return TimeLoop(problem, model, options).run();
 }
 
