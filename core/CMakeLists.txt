@@ -50,8 +50,8 @@ add_library(nijimi_kernels STATIC
   diffusion/surface.cpp diffusion/uniform/stepper.cpp diffusion/mixed/stepper.cpp
   diffusion/implicit/equation.cpp diffusion/implicit/implicit_scheme.cpp
   diffusion/implicit/newton.cpp diffusion/implicit/steady_scheme.cpp
-  flood/flood.cpp flood/inflows.cpp flood/model.cpp flood/rivers.cpp flood/sides.cpp
-  flood/surface_step.cpp
+  flood/flood.cpp flood/gauges.cpp flood/inflows.cpp flood/model.cpp flood/rivers.cpp
+  flood/sides.cpp flood/surface_step.cpp
   bench/himeno.cpp bench/yardsticks.cpp)
 target_link_libraries(nijimi_kernels PUBLIC nijimi_host PRIVATE nijimi_kokkos)
 

@@ -4,6 +4,10 @@
 
 namespace nijimi {
 
+inline double distance_in_plan(const Point& a, const Point& b) {
+  return std::hypot(a[0] - b[0], a[1] - b[1]);
+}
+
 struct FloodSide {
   enum class Kind { wall, open, level, discharge };
 
@@ -55,8 +59,7 @@ struct Reach {
 
   double length() const {
     double sum = 0;
-    for (std::size_t n = 1; n < path.size(); ++n)
-      sum += std::hypot(path[n][0] - path[n - 1][0], path[n][1] - path[n - 1][1]);
+    for (std::size_t n = 1; n < path.size(); ++n) sum += distance_in_plan(path[n], path[n - 1]);
     return sum;
   }
 };

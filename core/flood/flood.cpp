@@ -124,7 +124,7 @@ Flood::Flood(const FloodCase& problem, const RiverMap& map, const Partition& par
 
 void Flood::take_stock() {
   fastest_wave_ = find_fastest_wave(land());
-  fill(land().tiles.wet_for, 2);
+  fill(land().tiles.wet_for, int{Tiles::steps_awake});
 }
 
 // Returns how fast the water comes in at that time.

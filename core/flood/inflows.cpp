@@ -21,8 +21,7 @@ void pour_shares(const Land& land, const Array<Inflows::Share>& shares,
           land.pour(share.cell, discharge * dt);
           const double depth = land.water.depth[cell];
           if (share.side < 0 || depth <= still_depth) continue;
-          // Through a side it comes with the speed of that depth, but no more than the critical
-          // one.
+          // Through a side it comes at the speed of that depth, at most the critical one.
           const double per_metre = discharge / share.side_length;
           const double speed =
               lesser(per_metre / depth, 1 / inverse_cube_root(greater(gravity * per_metre, 1e-30)));
@@ -47,8 +46,7 @@ std::vector<Cell> inflow_cells(const FloodCase& problem, const RiverMap& rivers,
   const double r = inflow.radius;
   visit_cells(grid.cells_between({at[0] - r, at[1] - r, 0}, {at[0] + r, at[1] + r, 0}),
               [&](const Cell& cell) {
-                const Point centre = grid.centre(cell);
-                if (cell != home && std::hypot(centre[0] - at[0], centre[1] - at[1]) <= r &&
+                if (cell != home && distance_in_plan(grid.centre(cell), at) <= r &&
                     is_land(problem, rivers, cell))
                   cells.push_back(cell);
               });
@@ -89,14 +87,12 @@ void Inflows::add_source(const Value& discharge, const std::vector<Cell>& cells,
                         side < 0 ? 0 : grid_.spacing(1 - axis_of(side))});
     }
   }
-  sources_.push_back(&discharge);
-  cell_counts_.push_back(count);
-  sides_.push_back(side);
+  sources_.push_back({&discharge, count, side});
 }
 
 void Inflows::set_time(double time) {
   for (std::size_t n = 0; n < sources_.size(); ++n)
-    discharges_[n] = sources_[n]->at(grid_, {}, {}, time);
+    discharges_[n] = sources_[n].discharge->at(grid_, {}, {}, time);
 }
 
 // As if all poured into the same cell, which they may.
@@ -104,11 +100,11 @@ Pace Inflows::pace() const {
   double rise_rate = 0;
   double speed = 0;
   for (std::size_t n = 0; n < sources_.size(); ++n) {
-    const double per_cell = discharges_[n] / cell_counts_[n];
+    const int side = sources_[n].side;
+    const double per_cell = discharges_[n] / sources_[n].cell_count;
     rise_rate += per_cell / grid_.cell_volume();
-    if (sides_[n] >= 0)
-      speed =
-          std::max(speed, std::cbrt(gravity * per_cell / grid_.spacing(1 - axis_of(sides_[n]))));
+    if (side >= 0)
+      speed = std::max(speed, std::cbrt(gravity * per_cell / grid_.spacing(1 - axis_of(side))));
   }
   Pace pace;
   pace.add(speed, rise_rate, wave_distance_);

@@ -25,17 +25,21 @@ class Inflows {
   double pour(const Land& land, double dt) const;
 
  private:
+  struct Source {
+    const Value* discharge;
+    double cell_count;  // over all ranks
+    int side;
+  };
+
   void add_source(const Value& discharge, const std::vector<Cell>& cells, int side,
                   std::vector<Share>& shares);
 
   const Grid& grid_;
   Box block_;
   double wave_distance_;
-  std::vector<const Value*> sources_;
-  std::vector<double> cell_counts_;  // by source
-  std::vector<int> sides_;
-  std::vector<double> discharges_;
-  Array<Share> shares_;  // in the order of their cells
+  std::vector<Source> sources_;
+  std::vector<double> discharges_;  // by source
+  Array<Share> shares_;             // in the order of their cells
   Array<double> discharges_on_device_;
 };
 

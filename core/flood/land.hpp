@@ -21,6 +21,8 @@ struct WaterFields {
 struct Tiles {
   static constexpr int width = 32;
   static constexpr int height = 8;
+  // Two, so that both copies of the water are dry before a tile is left alone.
+  static constexpr int steps_awake = 2;
 
   Box block;
   Box places;
@@ -40,9 +42,9 @@ struct Tiles {
     return Box{lo, {lo[0] + width, lo[1] + height, 1}}.clipped(block);
   }
 
-  // Two steps, so that both copies of the water are dry before a tile is left alone.
   KOKKOS_INLINE_FUNCTION void wake(int i, int j) const {
-    wet_for(places.position({(i - block.lo[0]) / width, (j - block.lo[1]) / height, 0})) = 2;
+    wet_for(places.position({(i - block.lo[0]) / width, (j - block.lo[1]) / height, 0})) =
+        steps_awake;
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "flood/flood.hpp"
+#include "flood/gauges.hpp"
 #include "model/census.hpp"
 #include "parallel/runtime.hpp"
 
@@ -25,34 +26,14 @@ Census count_water(const Land& land, const Grid& grid, double time) {
       KOKKOS_LAMBDA(Count cell) { return land.ground[cell] < wall_height ? 1.0 : 0.0; });
 }
 
-// The land cells that a gauge touches: one, or more if it is on a face or a corner.
-std::vector<Cell> gauge_cells(const FloodCase& problem, const RiverMap& map, const Probe& probe) {
-  std::vector<Cell> cells;
-  bool is_in_channel = false;
-  visit_cells(problem.grid.cells_touching(probe.at), [&](const Cell& cell) {
-    if (is_land(problem, map, cell)) cells.push_back(cell);
-    is_in_channel = is_in_channel || map.pool_in(cell);
-  });
-  if (cells.empty()) {
-    throw InputError(probe.origin + ": " + probe.name +
-                     (is_in_channel ? " is in a river's channel; give it a reach"
-                                    : " is on a cell without data"));
-  }
-  return cells;
-}
-
 class FloodModel : public Model {
  public:
   FloodModel(const FloodCase& problem, const Method& method)
       : case_(problem),
         method_(method),
         partition_(problem.grid, ranks::count(), ranks::index()),
-        map_(problem) {
-    for (const Probe& probe : problem.probes) {
-      gauges_.push_back(probe.reach ? std::vector<Cell>{} : gauge_cells(problem, map_, probe));
-      river_gauges_.push_back(probe.reach ? map_.nearest(*probe.reach, probe) : std::pair{0, 0});
-    }
-  }
+        map_(problem),
+        gauges_(problem, map_) {}
 
   const Partition& partition() const override { return partition_; }
   bool is_single() const override { return false; }
@@ -108,25 +89,11 @@ class FloodModel : public Model {
   std::vector<Reading> readings() override {
     const auto volumes = to_host(flood_->channels().volume);
     const auto discharges = to_host(flood_->channels().discharge);
-    const auto level_of = [&](int pool) { return map_.storage(pool).level_holding(volumes[pool]); };
-    std::vector<Reading> readings;
-    const auto gauged = read_gauges();
-    for (std::size_t n = 0; n < case_.probes.size(); ++n) {
-      const Probe& probe = case_.probes[n];
-      if (!probe.reach) {
-        readings.insert(readings.end(), {{"PROBE." + probe.name, gauged[2 * n]},
-                                         {"LEVEL." + probe.name, gauged[2 * n + 1]}});
-        continue;
-      }
-      const auto [link, end] = river_gauges_[n];
-      const int pool = map_.links[link].pools[end];
-      readings.insert(readings.end(),
-                      {{"PROBE." + probe.name, level_of(pool) - map_.storage(pool).bottom()},
-                       {"LEVEL." + probe.name, level_of(pool)},
-                       {"DISCHARGE." + probe.name, discharges[link]}});
+    std::vector<Reading> readings = gauges_.read(flood_->land(), volumes, discharges);
+    for (int node = 0; node < std::ssize(case_.nodes); ++node) {
+      readings.push_back(
+          {"LEVEL." + case_.nodes[node].name, map_.storage(node).level_holding(volumes[node])});
     }
-    for (int node = 0; node < std::ssize(case_.nodes); ++node)
-      readings.push_back({"LEVEL." + case_.nodes[node].name, level_of(node)});
     for (std::size_t reach = 0; reach < case_.reaches.size(); ++reach) {
       const Span links = map_.reach_links[reach];
       readings.push_back(
@@ -229,30 +196,11 @@ class FloodModel : public Model {
     return sum.value();
   }
 
-  // The depth and the level of each gauge.
-  std::vector<double> read_gauges() const {
-    std::vector<Cell> cells;
-    for (const auto& gauge : gauges_) cells.insert(cells.end(), gauge.begin(), gauge.end());
-    const auto depths = gather_cells(flood_->land().water.depth, cells);
-    const auto grounds = gather_cells(flood_->land().ground, cells);
-    std::vector<double> values(2 * gauges_.size());
-    std::size_t next = 0;
-    for (std::size_t n = 0; n < gauges_.size(); ++n) {
-      for (std::size_t each = 0; each < gauges_[n].size(); ++each, ++next) {
-        values[2 * n] += depths[next] / static_cast<double>(gauges_[n].size());
-        values[2 * n + 1] +=
-            (depths[next] + grounds[next]) / static_cast<double>(gauges_[n].size());
-      }
-    }
-    return values;
-  }
-
   const FloodCase& case_;
   Method method_;
   Partition partition_;
   RiverMap map_;
-  std::vector<std::vector<Cell>> gauges_;  // by probe
-  std::vector<std::pair<int, int>> river_gauges_;
+  Gauges gauges_;
   std::unique_ptr<Flood> flood_;
   Clock clock_;
   double initial_volume_ = 0;

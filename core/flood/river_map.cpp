@@ -11,7 +11,7 @@ PathPoint point_along(const Reach& reach, double along) {
   for (std::size_t n = 1;; ++n) {
     const Point& a = reach.path[n - 1];
     const Point& b = reach.path[n];
-    const double length = std::hypot(b[0] - a[0], b[1] - a[1]);
+    const double length = distance_in_plan(a, b);
     if (along <= length || n + 1 == reach.path.size()) {
       const Point heading{(b[0] - a[0]) / length, (b[1] - a[1]) / length, 0};
       return {{a[0] + along * heading[0], a[1] + along * heading[1], 0}, heading};
@@ -156,9 +156,9 @@ void RiverMap::mark_channel(const Station& station) {
       grid.cells_between({at[0] - radius, at[1] - radius, 0}, {at[0] + radius, at[1] + radius, 0}),
       [&](const Cell& cell) {
         const Point centre = grid.centre(cell);
-        if (std::hypot(centre[0] - at[0], centre[1] - at[1]) >= radius) return;
+        if (distance_in_plan(centre, at) >= radius) return;
         const auto distance = [&](int pool) {
-          return std::hypot(centre[0] - pool_places_[pool][0], centre[1] - pool_places_[pool][1]);
+          return distance_in_plan(centre, pool_places_[pool]);
         };
         int& pool = channel.emplace(grid.box().position(cell), station.pool).first->second;
         if (distance(station.pool) < distance(pool)) pool = station.pool;
@@ -213,10 +213,8 @@ std::optional<int> RiverMap::pool_in(const Cell& cell) const {
 }
 
 std::pair<int, int> RiverMap::nearest(int reach, const Probe& probe) const {
-  const Point& point = probe.at;
   const auto distance = [&](std::pair<int, int> end) {
-    const Point& place = pool_places_[links[end.first].pools[end.second]];
-    return std::hypot(place[0] - point[0], place[1] - point[1]);
+    return distance_in_plan(pool_places_[links[end.first].pools[end.second]], probe.at);
   };
   const Span span = reach_links[reach];
   std::pair best{span.first, 0};

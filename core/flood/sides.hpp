@@ -10,7 +10,6 @@ class Sides {
   struct Face {
     Count cell;
     int side;
-
     double length;
     Traffic traffic;
   };
