@@ -20,8 +20,8 @@ target_link_libraries(nijimi_hdf5 PRIVATE
   nijimi_ranks fmt::fmt hdf5::hdf5 hdf5::hdf5_hl $<TARGET_NAME_IF_EXISTS:MPI::MPI_CXX>)
 
 add_library(nijimi_io STATIC
-  io/canvas.cpp io/csv.cpp io/file.cpp io/gif.cpp io/npy.cpp io/plot.cpp io/png.cpp io/raster.cpp
-  io/result_file.cpp io/xdmf.cpp)
+  io/canvas.cpp io/csv.cpp io/file.cpp io/gif.cpp io/log.cpp io/npy.cpp io/plot.cpp io/png.cpp
+  io/raster.cpp io/result_file.cpp io/xdmf.cpp)
 target_link_libraries(nijimi_io PUBLIC nijimi_base
   PRIVATE nijimi_hdf5 fmt::fmt PNG::PNG PkgConfig::cgif)
 if(NIJIMI_GDAL)

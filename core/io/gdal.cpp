@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/error.hpp"
-#include "io/geo.hpp"
+#include "io/gdal.hpp"
 
 namespace nijimi::io {
 namespace {

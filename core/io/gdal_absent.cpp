@@ -1,5 +1,5 @@
 #include "base/error.hpp"
-#include "io/geo.hpp"
+#include "io/gdal.hpp"
 
 namespace nijimi::io {
 

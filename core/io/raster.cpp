@@ -1,7 +1,7 @@
 #include "io/raster.hpp"
 
 #include "base/error.hpp"
-#include "io/geo.hpp"
+#include "io/gdal.hpp"
 #include "io/npy.hpp"
 #include "io/png.hpp"
 #include "io/result_file.hpp"

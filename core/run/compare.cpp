@@ -3,11 +3,9 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <map>
-#include <regex>
-#include <sstream>
 
 #include "base/error.hpp"
+#include "io/log.hpp"
 #include "io/result_file.hpp"
 
 namespace nijimi {
@@ -62,44 +60,9 @@ Comparison compare_fields(io::Raster& a, io::Raster& b, const Closeness& closene
   return result;
 }
 
-// Fortran writes exponents with D, and drops the letter from those of three digits.
-std::optional<double> log_number(std::string_view text) {
-  static const std::regex exponent(R"(([\d.])(?:[dD]([+-]?\d+)|([+-]\d+))$)");
-  constexpr std::size_t longest = 100;
-  return parse_number(
-      std::regex_replace(std::string(trimmed(text).substr(0, longest)), exponent, "$1e$2$3"));
-}
-
-bool is_reading(const std::string& key) {
-  return std::ranges::any_of(std::array{"PROBE.", "FLOW.", "LEVEL.", "DISCHARGE.", "VOLUME."},
-                             [&](const char* kind) { return key.starts_with(kind); });
-}
-
-std::map<std::string, double> read_log(const io::Path& path) {
-  std::string text = io::read_text(path);
-  std::replace(text.begin(), text.end(), '\r', '\n');
-  std::istringstream lines(text);
-  std::map<std::string, double> results;
-  for (std::string line; std::getline(lines, line);) {
-    const std::size_t equals = line.find('=');
-    if (equals == std::string::npos) continue;
-    std::string key(trimmed(line.substr(0, equals)));
-    if (lower_case(key) == "mass") key = "MASS";
-    if (lower_case(key) == "centre") key = "CENTRE";
-    if (key != "MASS" && key != "CENTRE" && !is_reading(key)) continue;
-    const auto number = log_number(line.substr(equals + 1));
-    if (!number) throw InputError(fmt::format("{}: {} is not a number", path.string(), key));
-    if (!results.emplace(key, *number).second) {
-      throw InputError(fmt::format("{} has {} twice; give the log of one run", path.string(), key));
-    }
-  }
-  if (!results.contains("MASS")) throw InputError(path.string() + " has no MASS= line");
-  return results;
-}
-
 Comparison compare_logs(const io::Path& first, const io::Path& second, const Closeness& closeness) {
-  const auto a = read_log(first);
-  const auto b = read_log(second);
+  const auto a = io::read_log(first);
+  const auto b = io::read_log(second);
   auto either = a;
   either.insert(b.begin(), b.end());
   Comparison result;

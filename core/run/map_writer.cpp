@@ -1,4 +1,4 @@
-#include "io/geo.hpp"
+#include "io/gdal.hpp"
 #include "parallel/ranks.hpp"
 #include "run/output.hpp"
 

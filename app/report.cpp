@@ -1,12 +1,12 @@
+// The lines that several commands print.
+
 #include <fmt/format.h>
 #include <sys/utsname.h>
 
 #include <fstream>
 
-#include "base/error.hpp"
 #include "build_record.hpp"
 #include "commands.hpp"
-#include "io/file.hpp"
 #include "parallel/ranks.hpp"
 #include "parallel/runtime.hpp"
 
@@ -25,38 +25,15 @@ std::string setting_in(const char* path, std::string_view key, char separator) {
 }
 
 std::string cpu_name() { return setting_in("/proc/cpuinfo", "model name", ':'); }
+std::string device_name() { return runs_on_gpu() ? gpu_name() : cpu_name(); }
 
 }  // namespace
-
-void add_precision_option(CLI::App& command, bool& is_single) {
-  command
-      .add_option_function<std::string>(
-          "--precision", [&](const std::string& name) { is_single = name == "single"; },
-          "double (the default) or single")
-      ->check(CLI::IsMember({"double", "single"}));
-}
-
-void add_solver_options(CLI::App& command, Method& method, std::filesystem::path& save) {
-  command
-      .add_option_function<std::string>(
-          "--method", [&](const std::string& name) { method.is_tuned = name == "tuned"; },
-          "tuned (the default) or reference; the results are the same")
-      ->check(CLI::IsMember({"tuned", "reference"}));
-  add_precision_option(command, method.is_single);
-  const auto set_save = [&](const std::string& name) {
-    if (io::extension_of(name) != ".npy")
-      throw InputError("--save " + name + ": the name must end in .npy");
-    save = name;
-  };
-  command.add_option_function<std::string>("--save", set_save, "Write the final field")
-      ->type_name("FILE.npy");
-}
 
 Report describe_method(bool is_tuned, bool is_single) {
   return {{"METHOD", is_tuned ? "tuned" : "reference"},
           {"PRECISION", is_single ? "single" : "double"},
           {"BACKEND", backend_name()},
-          {"DEVICE", runs_on_gpu() ? gpu_name() : cpu_name()},
+          {"DEVICE", device_name()},
           {"RANKS", std::to_string(ranks::count())}};
 }
 
@@ -65,7 +42,7 @@ Report describe_machine() {
   uname(&system);
   return {{"VERSION", build_record::version},
           {"BACKEND", backend_name()},
-          {"DEVICE", runs_on_gpu() ? gpu_name() : cpu_name()},
+          {"DEVICE", device_name()},
           {"THREADS", std::to_string(thread_count())},
           {"RANKS", std::to_string(ranks::count())},
           {"CPU", cpu_name()},
