@@ -59,6 +59,11 @@ void Entry::allow_one_of(const std::vector<std::string>& keys) const {
   if (given.size() > 1) (*this)[given[1]].refuse("cannot be given together with " + given[0]);
 }
 
+Entry Entry::required() const {
+  if (node_ == nullptr) refuse_type("a number");
+  return *this;
+}
+
 std::vector<Entry> Entry::list() const {
   if (is_table()) refuse(fmt::format("must be a list; in a heading, write [[{}]]", key_));
   if (!is_list()) refuse_type("a list");

@@ -39,6 +39,9 @@ class Entry {
   // Refuses a table that has more than one of the keys.
   void allow_one_of(const std::vector<std::string>& keys) const;
 
+  // This entry, which may be a number or anything that stands for one, but not missing.
+  Entry required() const;
+
   // Each of these refuses an entry that is missing, or of another type.
   std::vector<Entry> list() const;
   std::string text() const;

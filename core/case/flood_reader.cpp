@@ -7,8 +7,8 @@ namespace {
 
 Value read_rate(const Entry& entry, ValueReader& values) {
   entry.allow_only({"mm_per_hour"});
-  if (entry && !entry["mm_per_hour"]) entry["mm_per_hour"].number();
-  return values.not_negative(entry["mm_per_hour"], ValueReader::Between::held);
+  const Entry rate = entry["mm_per_hour"];
+  return values.not_negative(entry ? rate.required() : rate, ValueReader::Between::held);
 }
 
 void read_flood_initial(const Entry& entry, ValueReader& values, FloodCase& problem) {
@@ -86,12 +86,11 @@ void read_flood(const Entry& root, ValueReader& values, FloodCase& problem) {
 
   const Entry terrain = root["terrain"];
   terrain.allow_only({"elevation", "manning"});
-  for (const char* key : {"elevation", "manning"}) {
-    if (!terrain[key]) terrain[key].number();
-  }
-  problem.elevation = values.fixed_value(terrain["elevation"]);
-  problem.manning = values.not_negative(terrain["manning"]);
-  if (problem.manning.varies_in_time) terrain["manning"].refuse("cannot vary in time");
+  const Entry elevation = terrain["elevation"].required();
+  const Entry manning = terrain["manning"].required();
+  problem.elevation = values.fixed_value(elevation);
+  problem.manning = values.not_negative(manning);
+  if (problem.manning.varies_in_time) manning.refuse("cannot vary in time");
 
   read_flood_initial(root["initial"], values, problem);
   problem.rain = read_rate(root["rain"], values);

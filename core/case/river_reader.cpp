@@ -5,6 +5,8 @@
 namespace nijimi {
 namespace {
 
+std::vector<Entry> items(const Entry& list) { return list ? list.list() : std::vector<Entry>{}; }
+
 template <class Named>
 int index_named(const Entry& entry, const std::vector<Named>& list, const std::string& kind) {
   const auto found = std::ranges::find(list, entry.text(), &Named::name);
@@ -76,8 +78,7 @@ Reach read_reach(const Entry& entry, const std::vector<Entry>& nodes, const Valu
   reach.to = index_named(entry["to"], problem.nodes, "node");
   if (reach.from == reach.to) entry["to"].refuse("a reach joins two different nodes");
   reach.path = {problem.nodes[reach.from].at};
-  for (const Entry& bend : entry["via"] ? entry["via"].list() : std::vector<Entry>{})
-    reach.path.push_back(values.point(bend));
+  for (const Entry& bend : items(entry["via"])) reach.path.push_back(values.point(bend));
   reach.path.push_back(problem.nodes[reach.to].at);
   reach.path.erase(std::unique(reach.path.begin(), reach.path.end()), reach.path.end());
   if (reach.length() == 0) entry.refuse(reach.name + " has no length");
@@ -98,8 +99,6 @@ Reach read_reach(const Entry& entry, const std::vector<Entry>& nodes, const Valu
   }
   return reach;
 }
-
-std::vector<Entry> items(const Entry& list) { return list ? list.list() : std::vector<Entry>{}; }
 
 }  // namespace
 

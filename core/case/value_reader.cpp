@@ -44,8 +44,7 @@ Value ValueReader::not_negative(const Entry& entry, Between between) {
 }
 
 Value ValueReader::discharge(const Entry& entry) {
-  if (!entry) entry.number();
-  Value result = not_negative(entry);
+  Value result = not_negative(entry.required());
   if (result.varies_in_space) entry.refuse("is a total, so it may vary only in time");
   return result;
 }
