@@ -122,8 +122,8 @@ Rivers::Rivers(const FloodCase& problem, const RiverMap& map, const Box& block)
                 Array<double>("nijimi::rivers::discharge", map.links.size())},
       node_values_(problem.nodes.size()),
       spills_("nijimi::rivers::spills", map.banks.size()),
-      next_velocity_("nijimi::rivers::velocity", map.links.size()),
-      next_discharge_("nijimi::rivers::discharge", map.links.size()),
+      next_velocity_("nijimi::rivers::next_velocity", map.links.size()),
+      next_discharge_("nijimi::rivers::next_discharge", map.links.size()),
       supply_("nijimi::rivers::supply", map.pools.size()),
       traffic_("nijimi::rivers::traffic", problem.nodes.size()) {
   std::vector<int> own;

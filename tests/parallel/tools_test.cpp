@@ -1,5 +1,6 @@
 // Watches runs through Kokkos Tools, as a profiler would.
 
+#include <algorithm>
 #include <set>
 
 #include "diffusion/model.hpp"
@@ -55,18 +56,27 @@ TEST(Tools, KernelsAndArraysAreLabelled) {
   };
   tools::set_begin_parallel_for_callback(note_kernel);
   tools::set_begin_parallel_reduce_callback(note_kernel);
+  tools::set_begin_parallel_scan_callback(note_kernel);
   tools::set_allocate_data_callback(
       [](Space, const char* label, const void*, std::uint64_t) { labels.insert(label); });
   const Solved uniform(plate);
   const Solved mixed(plate, {with_inclusion});
   const Solved implicit(plate, {with_inclusion, "time.scheme=implicit", "time.step=0.002"});
+  Solved::example("plate");
+  Solved::example("town", {"time.end=1"});
   tools::set_begin_parallel_for_callback(nullptr);
   tools::set_begin_parallel_reduce_callback(nullptr);
+  tools::set_begin_parallel_scan_callback(nullptr);
   tools::set_allocate_data_callback(nullptr);
 
   EXPECT_GT(labels.size(), 30U);
+  for (const char* label :
+       {"nijimi::array::scan", "nijimi::flood::surface", "nijimi::rivers::volume"})
+    EXPECT_EQ(labels.count(label), 1U) << label;
   for (const std::string& label : labels) {
-    EXPECT_TRUE(label.starts_with("nijimi::") || label.starts_with("Kokkos")) << label;
+    const bool has_topic_and_step =
+        label.starts_with("nijimi::") && std::count(label.begin(), label.end(), ':') == 4;
+    EXPECT_TRUE(has_topic_and_step || label.starts_with("Kokkos")) << label;
   }
 }
 
