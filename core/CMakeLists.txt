@@ -25,7 +25,7 @@ add_library(nijimi_io STATIC
 target_link_libraries(nijimi_io PUBLIC nijimi_base
   PRIVATE nijimi_hdf5 fmt::fmt PNG::PNG PkgConfig::cgif)
 if(NIJIMI_GDAL)
-  target_sources(nijimi_io PRIVATE io/gdal.cpp)
+  target_sources(nijimi_io PRIVATE io/ascii_grid.cpp io/gdal.cpp)
   target_link_libraries(nijimi_io PRIVATE GDAL::GDAL)
 else()
   target_sources(nijimi_io PRIVATE io/gdal_absent.cpp)

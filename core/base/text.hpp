@@ -19,6 +19,9 @@ std::string bytes_in_words(double bytes);
 std::string_view trimmed(std::string_view text);
 std::string lower_case(std::string_view text);
 
+// Removes the first line from the text, and returns it without its end: LF, CR or both.
+std::string_view take_line(std::string_view& text);
+
 // The number that is the whole of the text, blanks aside.
 std::optional<double> parse_number(std::string_view text);
 

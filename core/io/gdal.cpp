@@ -1,3 +1,5 @@
+#include "io/gdal.hpp"
+
 #include <cpl_conv.h>
 #include <fmt/format.h>
 #include <gdal.h>
@@ -7,7 +9,7 @@
 #include <vector>
 
 #include "base/error.hpp"
-#include "io/gdal.hpp"
+#include "io/ascii_grid.hpp"
 
 namespace nijimi::io {
 namespace {
@@ -68,6 +70,8 @@ class GdalRaster : public Raster {
     if (CPLGetLastErrorType() >= CE_Failure) refuse(CPLGetLastErrorMsg());
     dimensions = cells[2] > 1 ? 3 : 2;
     cells[2] = std::max(cells[2], 1);
+    if (GDALGetDatasetDriver(page_.get()) == GDALGetDriverByName("AAIGrid"))
+      check_ascii_grid(path, Box{{}, cells}.count());
 
     std::array<double, 6> transform{};
     if (GDALGetGeoTransform(page_.get(), transform.data()) != CE_None) return;

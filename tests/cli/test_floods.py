@@ -69,11 +69,34 @@ def test_maps_keep_the_terrains_place_and_coordinate_system():
         HEADER.replace("corner 500000", "center 500005").replace("corner 6000000", "center 6000005")
         + VALUES,
         HEADER + VALUES.replace(" ", "\t").replace(".", ","),
+        (HEADER + VALUES).replace("\n", "\r"),
+        HEADER + VALUES.replace(" ", ", "),
+        HEADER + VALUES.replace("\n", " ").strip() + "\x1a",
+        HEADER + "byteorder LSBFIRST\n\n+1 225e-2\n-9999 4.\n5 6\nend of file\n",
+        *(HEADER + VALUES.replace("-9999", gap) for gap in ("nan", "null", "-1.#IND")),
     ],
 )
 def test_ascii_grids_as_programs_write_them(terrain):
     pond(terrain)
     assert nijimi("run", "case.toml")["MASS"] == "625"
+
+
+@needs_gdal
+@pytest.mark.parametrize(
+    ("terrain", "words"),
+    [
+        (HEADER + "1 oops 3\n4 5 6\n", "dem.asc:7: 'oops' is not a number"),
+        (HEADER + "1 2 3\r\n4 5 6O\r\n", "dem.asc:8: '6O' is not a number"),
+        (HEADER + "x 2 3\n4 5 6\n", "dem.asc:7: 'x' is not a number"),
+        (HEADER + "1 2 3\n4 1,234.5 6\n", "dem.asc:8: '1,234.5' is not a number"),
+        (HEADER.replace("-9999", "NA") + "1 2 3\n0 5 6\n", "dem.asc:6: 'NA' is not a number"),
+        (HEADER + "1 2 3\n4 5\n", "dem.asc has 5 values, but ncols times nrows is 6"),
+        (HEADER + "1 2 3 9\n4 5 6 9\n", "dem.asc has 8 values, but ncols times nrows is 6"),
+    ],
+)
+def test_an_ascii_grid_has_one_number_for_each_cell(terrain, words):
+    pond(terrain)
+    assert words in refusal("run", "case.toml")
 
 
 @needs_gdal
