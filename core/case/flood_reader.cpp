@@ -15,14 +15,15 @@ void read_flood_initial(const Entry& entry, ValueReader& values, FloodCase& prob
   entry.allow_only({"level", "depth", "velocity"});
   entry.allow_one_of({"level", "depth"});
   problem.initial_is_level = static_cast<bool>(entry["level"]);
-  problem.initial =
-      problem.initial_is_level ? values.value(entry["level"]) : values.not_negative(entry["depth"]);
+  problem.initial = problem.initial_is_level ? values.of("level").value(entry["level"])
+                                             : values.of("depth").not_negative(entry["depth"]);
   if (!entry["velocity"]) return;
   const auto parts = entry["velocity"].list();
   if (std::ssize(parts) != problem.grid.dimensions)
     entry["velocity"].refuse("takes one value for each axis");
   for (std::size_t axis = 0; axis < parts.size(); ++axis)
-    problem.initial_velocity[axis] = values.value(parts[axis]);
+    problem.initial_velocity[axis] =
+        values.of(axis == 0 ? "velocity_x" : "velocity_y").value(parts[axis]);
 }
 
 void read_flood_sides(const Entry& boundary, ValueReader& values, FloodCase& problem) {
@@ -38,7 +39,8 @@ void read_flood_sides(const Entry& boundary, ValueReader& values, FloodCase& pro
     entry.allow_only({"level", "discharge"});
     entry.allow_one_of({"level", "discharge"});
     if (entry["level"])
-      problem.sides[side] = {FloodSide::Kind::level, values.value(entry["level"], side)};
+      problem.sides[side] = {FloodSide::Kind::level,
+                             values.of("level").value(entry["level"], side)};
     if (entry["discharge"])
       problem.sides[side] = {FloodSide::Kind::discharge, values.discharge(entry["discharge"])};
   }
@@ -61,7 +63,7 @@ bool read_terrain_grid(const Entry& root, ValueReader& values, FloodCase& proble
   const Entry elevation = root["terrain"]["elevation"];
   if (!elevation.is_table() || !elevation["file"]) return false;
   const Entry file = elevation["file"];
-  const auto terrain = values.raster(file);
+  const auto terrain = values.of("elevation").raster(file);
   if (terrain->dimensions > 2) file.refuse("a terrain has one or two dimensions");
   problem.grid.dimensions = terrain->dimensions;
   problem.grid.cells = terrain->cells;
@@ -88,7 +90,7 @@ void read_flood(const Entry& root, ValueReader& values, FloodCase& problem) {
   terrain.allow_only({"elevation", "manning"});
   const Entry elevation = terrain["elevation"].required();
   const Entry manning = terrain["manning"].required();
-  problem.elevation = values.fixed_value(elevation);
+  problem.elevation = values.of("elevation").fixed_value(elevation);
   problem.manning = values.not_negative(manning);
   if (problem.manning.varies_in_time) manning.refuse("cannot vary in time");
 

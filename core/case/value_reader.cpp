@@ -183,7 +183,7 @@ io::Path ValueReader::path(const Entry& entry) const {
 
 std::shared_ptr<io::Raster> ValueReader::raster(const Entry& entry) {
   const io::Path file = case_.input_files.emplace_back(path(entry));
-  return entry.blame([&] { return io::open_raster(file); });
+  return entry.blame([&] { return io::open_raster(file, quantity_); });
 }
 
 }  // namespace nijimi

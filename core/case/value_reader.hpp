@@ -14,6 +14,13 @@ class ValueReader {
  public:
   ValueReader(Case& problem, io::Path folder) : case_(problem), folder_(std::move(folder)) {}
 
+  // The same reader, but it takes this field from a flood's result.
+  ValueReader of(std::string quantity) const {
+    ValueReader reader = *this;
+    reader.quantity_ = std::move(quantity);
+    return reader;
+  }
+
   enum class Between { linear, held };  // what a series does between its rows
 
   // A number, a formula, { file = ... } or { series = ... }; 0 if the entry is missing.
@@ -40,6 +47,7 @@ class ValueReader {
 
   Case& case_;
   io::Path folder_;
+  std::string quantity_;
 };
 
 }  // namespace nijimi

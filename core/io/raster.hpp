@@ -31,6 +31,8 @@ class Raster {
 };
 
 // Opens .npy, .png, TIFF, an ESRI ASCII grid, or the last frame of a result file (.h5).
-std::shared_ptr<Raster> open_raster(const Path& path);
+// A flood's result has several fields: `quantity` names one, or is empty if none would do.
+std::shared_ptr<Raster> open_raster(const Path& path,
+                                    const std::optional<std::string>& quantity = std::nullopt);
 
 }  // namespace nijimi::io

@@ -51,15 +51,23 @@ void write_structure(const Path& path, const ResultLayout& layout) {
 
 class LastFrame : public Raster {
  public:
-  explicit LastFrame(const Path& path)
+  LastFrame(const Path& path, const std::optional<std::string>& quantity)
       : frame_(std::ssize(frame_times(path)) - 1),
         file_(path, Hdf5File::Mode::read),
         field_(file_.text("/", "field")) {
     if (frame_ < 0) throw InputError(path.string() + " has no whole frame");
     const auto shape = file_.shape(field_);
-    has_gaps = field_ == "depth";
     dimensions = std::clamp(static_cast<int>(shape.size()) - 1, 0, 3);
     std::copy_n(shape.rbegin(), dimensions, cells.begin());
+
+    const bool is_flood = field_ == "depth";
+    has_gaps = is_flood;
+    if (is_flood && quantity) {
+      if (quantity->empty())
+        throw InputError(path.string() + " is a flood's result, which has no field for this key");
+      field_ = *quantity;
+    }
+    has_frames_ = file_.shape(field_).size() == shape.size();
   }
 
   double at(const Cell& cell) override {
@@ -67,8 +75,10 @@ class LastFrame : public Raster {
       constexpr int run = 4096;
       loaded_ = Box::around(cell).with_range(0, cell[0], std::min(cell[0] + run, cells[0]));
       values_.resize(loaded_.count());
-      file_.read(field_, after(frame_, file_order(cell, dimensions)),
-                 after(1, file_shape(loaded_, dimensions)), values_);
+      const auto start = file_order(cell, dimensions);
+      const auto shape = file_shape(loaded_, dimensions);
+      file_.read(field_, has_frames_ ? after(frame_, start) : start,
+                 has_frames_ ? after(1, shape) : shape, values_);
     }
     return values_[loaded_.position(cell)];
   }
@@ -77,6 +87,7 @@ class LastFrame : public Raster {
   Count frame_;
   Hdf5File file_;
   std::string field_;
+  bool has_frames_ = true;
   Box loaded_;
   std::vector<double> values_;
 };
@@ -118,8 +129,9 @@ std::vector<double> frame_times(const Path& path) {
   return times;
 }
 
-std::shared_ptr<Raster> open_last_frame(const Path& path) {
-  return std::make_shared<LastFrame>(path);
+std::shared_ptr<Raster> open_last_frame(const Path& path,
+                                        const std::optional<std::string>& quantity) {
+  return std::make_shared<LastFrame>(path, quantity);
 }
 
 }  // namespace nijimi::io

@@ -37,6 +37,7 @@ void write_frame_time(Hdf5File& file, Count frame, double time);
 // The times of the frames that are whole.
 std::vector<double> frame_times(const Path& path);
 
-std::shared_ptr<Raster> open_last_frame(const Path& path);
+std::shared_ptr<Raster> open_last_frame(const Path& path,
+                                        const std::optional<std::string>& quantity);
 
 }  // namespace nijimi::io

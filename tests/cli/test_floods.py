@@ -158,3 +158,31 @@ def test_a_resumed_flood_has_the_same_bits():
     assert resumed.number("VOLUME.outflow") == pytest.approx(
         unbroken.number("VOLUME.outflow"), rel=1e-12
     )
+
+
+def test_a_result_gives_each_key_its_own_field():
+    Path("case.toml").write_text(
+        'model = "flood"\n'
+        "grid = { cells = [12, 8], size = [12, 8] }\n"
+        'terrain = { elevation = "8 + x / 6", manning = 0.03 }\n'
+        "initial = { level = 9.5, velocity = [0.2, -0.1] }\n"
+        "time.end = 1\n"
+        'output.file = "first.h5"\n'
+    )
+    nijimi("run", "case.toml")
+    first = '{ file = "first.h5" }'
+    again = ["run", "case.toml", "--set", "output.file=second.h5"]
+    nijimi(
+        *again,
+        *["--set", f"terrain.elevation={first}"],
+        *["--set", f"initial={{ level = {first}, velocity = [{first}, {first}] }}"],
+    )
+    with (
+        xarray.open_dataset("first.h5", engine="netcdf4") as before,
+        xarray.open_dataset("second.h5", engine="netcdf4") as after,
+    ):
+        assert (after.elevation == before.elevation).all()
+        for name in ["depth", "velocity_x", "velocity_y"]:
+            assert abs(before[name][-1]).max() > 0.01
+            np.testing.assert_allclose(after[name][0], before[name][-1], rtol=0, atol=1e-12)
+    assert "no field for this key" in refusal(*again, "--set", f"terrain.manning={first}")
