@@ -26,8 +26,8 @@ struct BenchArguments {
 std::string as_json(const Report& report) {
   nlohmann::ordered_json record;
   for (const auto& [key, text] : report) {
-    const auto number = parse_number(text);
-    record[key] = number ? nlohmann::ordered_json(*number) : nlohmann::ordered_json(text);
+    const auto parsed = nlohmann::ordered_json::parse(text, nullptr, false);
+    record[key] = parsed.is_number() ? parsed : nlohmann::ordered_json(text);
   }
   return record.dump(2) + "\n";
 }
@@ -38,7 +38,7 @@ Outcome run_bench(const BenchArguments& arguments) {
   const bench::Results results = benchmarks().at(arguments.name)(arguments.options);
   Report report = describe_machine();
   append(report, {{"BENCHMARK", arguments.name},
-                  {"PRECISION", arguments.options.is_single ? "single" : "double"},
+                  {"PRECISION", results.is_single ? "single" : "double"},
                   {"REPEATS", std::to_string(arguments.options.repeats)}});
   append(report, results.report);
   report.emplace_back("CHECK", verdict(results.is_right));

@@ -47,7 +47,8 @@ add_library(nijimi_kernels STATIC
   parallel/exchange.cpp parallel/runtime.cpp
   solve/coarsest_level.cpp solve/gathered_level.cpp solve/level.cpp solve/solver.cpp
   diffusion/medium.cpp diffusion/model.cpp diffusion/physics.cpp diffusion/sources.cpp
-  diffusion/surface.cpp diffusion/uniform/stepper.cpp diffusion/mixed/stepper.cpp
+  diffusion/stepper.cpp diffusion/surface.cpp diffusion/uniform/stepper.cpp
+  diffusion/mixed/deep_stepper.cpp diffusion/mixed/stepper.cpp
   diffusion/implicit/equation.cpp diffusion/implicit/implicit_scheme.cpp
   diffusion/implicit/newton.cpp diffusion/implicit/steady_scheme.cpp
   flood/flood.cpp flood/gauges.cpp flood/inflows.cpp flood/model.cpp flood/rivers.cpp

@@ -62,6 +62,10 @@ struct Box {
     box.hi[axis] = to;
     return box;
   }
+  constexpr Box moved(const Cell& by) const {
+    return {{lo[0] + by[0], lo[1] + by[1], lo[2] + by[2]},
+            {hi[0] + by[0], hi[1] + by[1], hi[2] + by[2]}};
+  }
   constexpr Box grown(const Cell& by) const {
     return {{lo[0] - by[0], lo[1] - by[1], lo[2] - by[2]},
             {hi[0] + by[0], hi[1] + by[1], hi[2] + by[2]}};
@@ -82,6 +86,12 @@ void visit_cells(const Box& box, Visit&& visit) {
       for (int i = box.lo[0]; i < box.hi[0]; ++i) visit(Cell{i, j, k});
     }
   }
+}
+
+// Calls visit(cell) with the first cell of each row.
+template <class Visit>
+void visit_rows(const Box& box, Visit&& visit) {
+  visit_cells(box.with_range(0, box.lo[0], std::min(box.lo[0] + 1, box.hi[0])), visit);
 }
 
 // Cuts a box into consecutive pieces, so that the host never holds a whole field.

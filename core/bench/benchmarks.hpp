@@ -18,6 +18,7 @@ struct Options {
 struct Results {
   Report report;
   bool is_right = true;
+  bool is_single = false;  // as it ran: only explicit diffusion has a choice
 
   void add(const std::string& key, double value) { report.emplace_back(key, brief(value)); }
 

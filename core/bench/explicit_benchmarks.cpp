@@ -20,10 +20,16 @@ class Stepping {
  public:
   Stepping(const Options& options, int usual_steps)
       : options_(options), steps_(options.steps.value_or(usual_steps)) {
+    results.is_single = options.is_single;
     results.add("STEPS", steps_);
   }
 
   Count total_steps() const { return Count{steps_} * (options_.repeats + 1); }
+
+  void add_size(const Builtin& builtin) {
+    results.report.emplace_back("SIZE",
+                                std::to_string(builtin.nx) + "x" + std::to_string(builtin.ny));
+  }
 
   struct Run {
     double rate;
@@ -111,12 +117,11 @@ class Stepping {
 }  // namespace
 
 Results diffusion(const Options& options) {
-  Stepping stepping(options, runs_on_gpu() ? 160 : 32);
+  Stepping stepping(options, runs_on_gpu() ? 160 : 48);
   Results& results = stepping.results;
   const int size = plane_size(options);
   const Builtin builtin{size, options.size_y.value_or(size), stepping.total_steps()};
-  results.report.emplace_back("SIZE",
-                              std::to_string(builtin.nx) + "x" + std::to_string(builtin.ny));
+  stepping.add_size(builtin);
 
   const double tuned = stepping.sine_modes("TUNED", {builtin}, true);
   const double reference = stepping.sine_modes("REFERENCE", {builtin}, false);
@@ -138,7 +143,7 @@ Results rate(const Options& options) {
   Stepping stepping(options, 160);
   const SineModes modes{
       {plane_size(options), options.size_y.value_or(plane_size(options)), stepping.total_steps()}};
-  stepping.results.add("SIZE", plane_size(options));
+  stepping.add_size(modes.builtin);
   stepping.sine_modes("TUNED", modes, true);
   stepping.sine_modes("REFERENCE", modes, false);
   return stepping.results;
@@ -168,7 +173,7 @@ Results sides(const Options& options) {
 }
 
 Results cube(const Options& options) {
-  Stepping stepping(options, runs_on_gpu() ? 48 : 8);
+  Stepping stepping(options, runs_on_gpu() ? 48 : 16);
   const int size = cube_size(options);
   stepping.results.add("SIZE", size);
   DiffusionCase problem = rough_box(3, size, stepping.total_steps());
@@ -178,7 +183,7 @@ Results cube(const Options& options) {
 }
 
 Results materials(const Options& options) {
-  Stepping stepping(options, runs_on_gpu() ? 16 : 4);
+  Stepping stepping(options, runs_on_gpu() ? 48 : 12);
   const double copy = stepping.copy_bandwidth(Count{plane_size({})} * plane_size({}));
   for (const int dimensions : {2, 3}) {
     const std::string name = "MATERIALS_" + std::to_string(dimensions) + "D";
@@ -191,6 +196,8 @@ Results materials(const Options& options) {
     add_materials(problem, std::min(size, DiffusionCase::most_materials), width);
     const double rate = stepping.both_methods(name, problem);
     stepping.results.add(name + ".OVER_COPY", rate * (2 * stepping.bytes_per_value() + 1) / copy);
+    problem.materials.back().source = Value(0.01);
+    stepping.run(name + ".WITH_SOURCE", problem);
   }
   return stepping.results;
 }

@@ -115,6 +115,7 @@ Results himeno(const Options& options) {
     throw InputError("himeno's --size is 32, 64, 128, 256 or 512, for up to XS, S, M, L or XL");
 
   Results results;
+  results.is_single = true;
   double last_gosa = 0;
   for (const auto& [size, entry] : sizes) {
     if (size > largest) break;

@@ -70,6 +70,9 @@ struct DiffusionCase : Case {
   bool any_value(const std::function<bool(const Value&)>& test) const;
   bool any_exterior(const std::function<bool(const Exterior&)>& test) const;
   bool has_exterior_regions() const;
+  bool varies_in_time() const {
+    return any_value([](const Value& value) { return value.varies_in_time; });
+  }
 
   double kelvin_at_zero() const { return temperature_unit == "C" ? 273.15 : 0; }
 };

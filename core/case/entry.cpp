@@ -11,7 +11,7 @@
 namespace nijimi {
 
 std::string Entry::origin() const {
-  if (line_ == 0) return fmt::format("{}: --set {}", file_, key_);
+  if (line_ == 0) return fmt::format("{}: --set {}", file_, setting_);
   return fmt::format("{}:{}: {}", file_, line_, key_);
 }
 
@@ -28,18 +28,20 @@ void Entry::refuse_type(const std::string& wanted) const {
   refuse(fmt::format("must be {}, not {}", wanted, found.str()));
 }
 
-Entry Entry::child(const toml::node* node, std::string key) const {
+Entry Entry::child(const toml::node* node, const std::string& more_key,
+                   const std::string& more_setting) const {
   Entry entry = *this;
   entry.node_ = node;
-  entry.key_ = std::move(key);
+  entry.key_ += more_key;
+  entry.setting_ += more_setting;
   if (node != nullptr) entry.line_ = node->source().begin.line;
   return entry;
 }
 
 Entry Entry::operator[](const std::string& key) const {
   if (node_ != nullptr && !is_table()) refuse_type("a table");
-  return child(node_ != nullptr ? node_->as_table()->get(key) : nullptr,
-               key_.empty() ? key : key_ + "." + key);
+  const std::string step = key_.empty() ? key : "." + key;
+  return child(node_ != nullptr ? node_->as_table()->get(key) : nullptr, step, step);
 }
 
 void Entry::allow_only(const std::vector<std::string>& keys) const {
@@ -60,7 +62,7 @@ void Entry::allow_one_of(const std::vector<std::string>& keys) const {
 }
 
 Entry Entry::required() const {
-  if (node_ == nullptr) refuse_type("a number");
+  if (node_ == nullptr) refuse("is missing");
   return *this;
 }
 
@@ -68,7 +70,10 @@ std::vector<Entry> Entry::list() const {
   if (is_table()) refuse(fmt::format("must be a list; in a heading, write [[{}]]", key_));
   if (!is_list()) refuse_type("a list");
   std::vector<Entry> items;
-  for (const toml::node& item : *node_->as_array()) items.push_back(child(&item, key_));
+  for (const toml::node& item : *node_->as_array()) {
+    const auto name = toml::node_view(item)["name"].value<std::string>();
+    items.push_back(child(&item, "", "." + name.value_or(std::to_string(items.size()))));
+  }
   return items;
 }
 

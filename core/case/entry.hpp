@@ -53,12 +53,14 @@ class Entry {
 
  private:
   [[noreturn]] void refuse_type(const std::string& wanted) const;
-  Entry child(const toml::node* node, std::string key) const;
+  Entry child(const toml::node* node, const std::string& more_key,
+              const std::string& more_setting) const;
 
   const toml::node* node_;
   std::string file_;
   std::string key_;
-  unsigned line_ = 1;  // 0 if the entry comes from --set
+  std::string setting_;  // the key as --set takes it, with the items of lists named
+  unsigned line_ = 1;    // 0 if the entry comes from --set
 };
 
 }  // namespace nijimi

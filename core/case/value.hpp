@@ -41,6 +41,7 @@ struct Value {
   bool is_constant() const { return !varying; }
   bool is_zero() const { return is_constant() && constant == 0; }
   bool is_formula_in_time() const { return varies_in_time && !is_series; }
+  bool varies_in_space_and_time() const { return varies_in_space && varies_in_time; }
 
   // Throws, naming the time and place, rather than give a number that is not finite.
   double at(const Grid& grid, const Cell& cell, const Point& point, double time) const {

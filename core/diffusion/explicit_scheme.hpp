@@ -10,9 +10,7 @@ template <class Real>
 class ExplicitScheme : public TimeScheme<Real> {
  public:
   ExplicitScheme(Physics& physics, const Method& method, double longest_step)
-      : longest_step_(longest_step),
-        stepper_(is_uniform(physics.problem) ? make_uniform_stepper<Real>(physics, method)
-                                             : make_mixed_stepper<Real>(physics, method)) {}
+      : longest_step_(longest_step), stepper_(make_stepper<Real>(physics, method)) {}
 
   void advance(Field<Real>& u, Clock& clock, double stop, Count most_steps) override {
     const Count steps = steps_across(stop - last_stop_, longest_step_);

@@ -38,14 +38,16 @@ struct Medium {
     return substance(cell).varies ? varying_conductivity[cell] : substance(cell).conductivity[axis];
   }
 
-  // Between a cell and its neighbour across a side. A harmonic mean within a tabled material
-  // would freeze a front that moves into zero conductivity.
-  KOKKOS_INLINE_FUNCTION double conductance(Count cell, int side) const {
-    const Count other = cell + material.layout.step(side);
-    const double a = conductivity(cell, axis_of(side));
-    const double b = conductivity(other, axis_of(side));
+  // Of two cells that are neighbours along an axis, in either order. A harmonic mean within a
+  // tabled material would freeze a front that moves into zero conductivity.
+  KOKKOS_INLINE_FUNCTION double between(Count cell, Count other, int axis) const {
+    const double a = conductivity(cell, axis);
+    const double b = conductivity(other, axis);
     const bool shares_table = material[cell] == material[other] && substance(cell).table_rows > 0;
-    return (shares_table ? (a + b) / 2 : harmonic_mean(a, b)) * per_spacing_squared[axis_of(side)];
+    return (shares_table ? (a + b) / 2 : harmonic_mean(a, b)) * per_spacing_squared[axis];
+  }
+  KOKKOS_INLINE_FUNCTION double conductance(Count cell, int side) const {
+    return between(cell, cell + material.layout.step(side), axis_of(side));
   }
 
   KOKKOS_INLINE_FUNCTION double total_conductance(Count cell) const {

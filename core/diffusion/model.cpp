@@ -19,7 +19,7 @@ double estimate_bytes(const DiffusionCase& problem, const Layout& layout, Plan::
       1 + 8 * any_material([](const Material& m) { return !m.has_constant_conductivity(); }) +
       8 * any_material([](const Material& m) { return m.source.varies_in_space; });
   if (kind == Plan::Kind::explicit_steps) {
-    per_cell += (is_single ? 8 : 16) + (runs_on_gpu() && !is_uniform(problem) ? 1 : 0);
+    per_cell += (is_single ? 8 : 16) + (is_uniform(problem) ? 0 : 1);
   } else {
     per_cell +=
         (problem.grid.dimensions == 1 ? 170 : 100) + (kind == Plan::Kind::implicit_steps ? 24 : 0);
@@ -70,7 +70,7 @@ class DiffusionModel : public Model {
   std::vector<std::string> notes() const override {
     std::vector<std::string> notes;
     for (const Material& material : case_.materials) {
-      if (!material.source.varies_in_space || !material.source.varies_in_time) continue;
+      if (!material.source.varies_in_space_and_time()) continue;
       notes.push_back(material.source.host_work_note());
     }
     if (method_.is_single && !is_single())
@@ -109,7 +109,8 @@ class DiffusionModel : public Model {
     const double rounding =
         static_cast<double>(clock_.steps) * std::numeric_limits<Real>::epsilon();
     return {census.values.min, census.values.max, heat * case_.grid.cell_volume(),
-            missing == 0 ? 0 : std::abs(missing) / scale, case_.time ? 1e-10 + rounding : 1e-8};
+            missing == 0 ? 0 : std::abs(missing) / scale,
+            case_.time ? Summary::transient_limit + rounding : Summary::steady_limit};
   }
 
   std::vector<Reading> readings() override {

@@ -29,7 +29,7 @@ Painting::Painting(const DiffusionCase& problem, const Layout& layout)
     return last.second;
   };
 
-  visit_cells(layer_at(painted, 0), [&](const Cell& row) {
+  visit_rows(painted, [&](const Cell& row) {
     std::uint8_t* cells = &material[layout.offset(row)];
     std::fill_n(cells, painted.extent(0), 0);
     for (int i = 0; i < painted.extent(0) && !is_plain; ++i) {

@@ -10,9 +10,8 @@ namespace {
 constexpr double most_steps = 1e14;
 
 double default_explicit_step(const DiffusionCase& problem, double end, double stable_step) {
-  const bool is_driven = problem.any_value([](const Value& value) { return value.varies_in_time; });
   // Where conduction is slow, a stable step can be too long to follow what drives the case.
-  return std::min(0.9 * stable_step, is_driven ? end / 1000 : end);
+  return std::min(0.9 * stable_step, problem.varies_in_time() ? end / 1000 : end);
 }
 
 // In explicit steps. An implicit one costs some hundreds of them, and more on the uniform path.

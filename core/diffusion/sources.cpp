@@ -3,8 +3,8 @@
 namespace nijimi::diffusion {
 
 Sources::Sources(const DiffusionCase& problem, const Layout& layout, const Painting& painting)
-    : case_(problem), cells_in_block_(painting.cells_in_block) {
-  device_.by_material = Array<double>("nijimi::sources::by_material", problem.materials.size());
+    : case_(problem), cells_in_block_(painting.cells_in_block), by_material_(by_material_at(0)) {
+  device_.by_material = to_device("nijimi::sources::by_material", by_material_);
   for (const Material& material : problem.materials) {
     const Value& source = material.source;
     if (!source.varies_in_space) {
@@ -15,24 +15,33 @@ Sources::Sources(const DiffusionCase& problem, const Layout& layout, const Paint
       device_.by_cell = Field<double>("nijimi::sources::by_cell", layout);
     if (source.varies_in_time && material_.empty()) material_ = painting.material;
   }
-  sample_materials(0);
+
   if (device_.by_cell.exists()) sample_cells(painting.material, 0);
 }
 
 void Sources::set_time(double time) {
-  if (materials_vary_) sample_materials(time);
+  if (materials_vary_) {
+    by_material_ = by_material_at(time);
+    copy_to_device(device_.by_material, by_material_);
+  }
   if (!material_.empty()) sample_cells(material_, time);
 }
 
-void Sources::sample_materials(double time) {
-  std::vector<double> values;
-  material_total_ = {};
+std::vector<double> Sources::by_material_at(double time) const {
+  std::vector<double> values(case_.materials.size() + 1);
   for (std::size_t n = 0; n < case_.materials.size(); ++n) {
     const Value& source = case_.materials[n].source;
-    values.push_back(source.varies_in_space ? 0 : source.at(case_.grid, {}, {}, time));
-    material_total_.add(values.back() * cells_in_block_[n]);
+    if (!source.varies_in_space) values[n] = source.at(case_.grid, {}, {}, time);
   }
-  copy_to_device(device_.by_material, values);
+  return values;
+}
+
+Flows Sources::total_with(const std::vector<double>& by_material) const {
+  Flows total;
+  for (std::size_t n = 0; n < cells_in_block_.size(); ++n)
+    total.add(by_material[n] * cells_in_block_[n]);
+  total.join(cell_total_);
+  return total;
 }
 
 void Sources::sample_cells(const std::vector<std::uint8_t>& material, double time) {

@@ -23,15 +23,16 @@ class Sources {
   const SourceTerms& on_device() const { return device_; }
   void set_time(double time);
 
-  // The sum over this rank's cells.
-  Flows total() const {
-    Flows total = material_total_;
-    total.join(cell_total_);
-    return total;
-  }
+  bool vary_by_material() const { return materials_vary_; }
+
+  // The sources that are the same all over their material, and a 0 for what lies beyond a wall.
+  std::vector<double> by_material_at(double time) const;
+
+  // The sum over this rank's cells: now, or with other sources by material.
+  Flows total() const { return total_with(by_material_); }
+  Flows total_with(const std::vector<double>& by_material) const;
 
  private:
-  void sample_materials(double time);
   void sample_cells(const std::vector<std::uint8_t>& material, double time);
 
   const DiffusionCase& case_;
@@ -39,7 +40,8 @@ class Sources {
   std::vector<double> cells_in_block_;
   std::vector<std::uint8_t> material_;  // kept only if cells must be sampled again
   bool materials_vary_ = false;
-  Flows material_total_, cell_total_;
+  std::vector<double> by_material_;
+  Flows cell_total_;
 };
 
 }  // namespace nijimi::diffusion

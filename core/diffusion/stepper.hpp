@@ -25,10 +25,21 @@ bool is_uniform(const DiffusionCase& problem);
 // How deep a halo the stepper for a case wants.
 int halo_depth(const DiffusionCase& problem, const Partition& partition, const Method& method);
 
+// The fastest of the three below that can take the case.
+template <class Real>
+std::unique_ptr<Stepper<Real>> make_stepper(Physics& physics, const Method& method);
+
+// For a uniform case, with many steps per pass.
 template <class Real>
 std::unique_ptr<Stepper<Real>> make_uniform_stepper(Physics& physics, const Method& method);
 
+// For any case, with one step per pass.
 template <class Real>
 std::unique_ptr<Stepper<Real>> make_mixed_stepper(Physics& physics, const Method& method);
+
+// For most other 2-D cases, with as many steps per pass as the device has a schedule for.
+int deepest_mixed_pass();
+template <class Real>
+std::unique_ptr<Stepper<Real>> make_deep_mixed_stepper(Physics& physics, const Method& method);
 
 }  // namespace nijimi::diffusion

@@ -13,14 +13,14 @@ const Exterior* Surface::exterior_of(int patch) const {
 
 std::vector<Surface::Place> Surface::find_faces(const Painting& painting) const {
   const Layout& layout = device_.medium.material.layout;
-  const auto wall = static_cast<int>(case_.materials.size());
+  const auto material_count = static_cast<int>(case_.materials.size());
   std::vector<Place> places;
   const auto examine = [&](const Cell& cell) {
     const Count offset = layout.offset(cell);
     if (case_.materials[painting.material[offset]].exterior) return;
     for (int side = 0; side < 2 * case_.grid.dimensions; ++side) {
-      const int beyond = painting.material[offset + layout.step(side)];
-      const int patch = beyond == wall ? side : side_count + beyond;
+      const int patch =
+          patch_at(side, painting.material[offset + layout.step(side)], material_count);
       const Exterior* exterior = exterior_of(patch);
       if (exterior != nullptr && !exterior->is_insulated()) places.push_back({cell, side, patch});
     }
@@ -28,7 +28,7 @@ std::vector<Surface::Place> Surface::find_faces(const Painting& painting) const 
 
   const bool has_regions = case_.has_exterior_regions();
   const Box inner = layout.block.grown(case_.grid.margin(-1));
-  visit_cells(layer_at(layout.block, 0), [&](const Cell& row) {
+  visit_rows(layout.block, [&](const Cell& row) {
     const bool only_ends = !has_regions && inner.contains(shifted(row, 0, 1));
     const int length = layout.block.extent(0);
     for (int i = 0; i < length; i += only_ends ? length - 1 : 1) examine(shifted(row, 0, i));
@@ -48,7 +48,7 @@ Surface::Surface(const DiffusionCase& problem, const Medium& medium, const Paint
       first_face.push_back(std::ssize(faces));
     }
     faces.push_back(
-        {static_cast<std::uint16_t>(place.patch), static_cast<std::uint8_t>(axis_of(place.side))});
+        {static_cast<std::uint16_t>(place.patch), static_cast<std::uint8_t>(place.side)});
   }
   first_face.push_back(std::ssize(faces));
 
@@ -68,7 +68,7 @@ Surface::Surface(const DiffusionCase& problem, const Medium& medium, const Paint
       (value->varies_in_space ? locals_vary : laws_vary_) |= value->varies_in_time;
     }
   }
-  sample_laws(0);
+  copy_to_device(device_.laws, laws_at(0));
   if (has_locals) {
     device_.locals = Array<SurfaceFaces::Local>("nijimi::surface::locals", faces.size());
     sample_locals(0);
@@ -77,11 +77,11 @@ Surface::Surface(const DiffusionCase& problem, const Medium& medium, const Paint
 }
 
 void Surface::set_time(double time) {
-  if (laws_vary_) sample_laws(time);
+  if (laws_vary_) copy_to_device(device_.laws, laws_at(time));
   if (!places_.empty()) sample_locals(time);
 }
 
-void Surface::sample_laws(double time) {
+std::vector<FaceLaw> Surface::laws_at(double time) const {
   const auto uniform_part = [&](const Value& value) {
     return value.varies_in_space ? 0 : value.at(case_.grid, {}, {}, time);
   };
@@ -93,7 +93,7 @@ void Surface::sample_laws(double time) {
     laws[patch].outside = uniform_part(exterior->outside);
     laws[patch].flux = uniform_part(exterior->flux);
   }
-  copy_to_device(device_.laws, laws);
+  return laws;
 }
 
 void Surface::sample_locals(double time) {

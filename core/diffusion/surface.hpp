@@ -5,12 +5,16 @@
 
 namespace nijimi::diffusion {
 
-// The faces where solved cells meet a side, or a held or ambient region, grouped by cell.
 // A patch is a side, or side_count plus the index of a region's material.
+constexpr int patch_at(int side, int material_beyond, int material_count) {
+  return material_beyond == material_count ? side : side_count + material_beyond;
+}
+
+// The faces where solved cells meet a side, or a held or ambient region, grouped by cell.
 struct SurfaceFaces {
   struct Face {
     std::uint16_t patch;
-    std::uint8_t axis;
+    std::uint8_t side;
   };
   struct Local {
     double outside;
@@ -36,8 +40,9 @@ struct SurfaceFaces {
 
   // What one face gives its cell, per volume.
   KOKKOS_INLINE_FUNCTION FaceFlux gain(Count face, Count cell, double u) const {
-    const int axis = faces(face).axis;
-    const FaceLaw law = law_at(face);
+    return gain(law_at(face), axis_of(faces(face).side), cell, u);
+  }
+  KOKKOS_INLINE_FUNCTION FaceFlux gain(const FaceLaw& law, int axis, Count cell, double u) const {
     double conductivity = medium.conductivity(cell, axis);
     const Substance& own = medium.substance(cell);
     if (own.table_rows > 0 && law.is_held) {
@@ -50,7 +55,7 @@ struct SurfaceFaces {
   }
 
   KOKKOS_INLINE_FUNCTION double steepest(Count face, Count cell) const {
-    const int axis = faces(face).axis;
+    const int axis = axis_of(faces(face).side);
     const double contact = 2 * medium.conductivity(cell, axis) * per_spacing[axis];
     return laws(faces(face).patch).steepest(contact) * per_spacing[axis];
   }
@@ -62,6 +67,9 @@ class Surface {
 
   const SurfaceFaces& on_device() const { return device_; }
   void set_time(double time);
+
+  // By patch, with the values that are the same all over it.
+  std::vector<FaceLaw> laws_at(double time) const;
 
   // The rate of inflow through each patch, over all ranks.
   template <class Real>
@@ -76,7 +84,7 @@ class Surface {
 
   const Exterior* exterior_of(int patch) const;
   std::vector<Place> find_faces(const Painting& painting) const;
-  void sample_laws(double time);
+
   void sample_locals(double time);
 
   const DiffusionCase& case_;

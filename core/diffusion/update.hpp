@@ -10,6 +10,9 @@
 
 namespace nijimi::diffusion {
 
+using std::fma;
+
+// Of one cell, or of a CPU register's worth of cells.
 template <class Real>
 struct Neighbourhood {
   Real centre, west, east, south, north, below, above;
@@ -22,11 +25,12 @@ struct EvenUpdate {
   static constexpr int dimensions = Dimensions;
   Real alpha;
 
-  KOKKOS_FORCEINLINE_FUNCTION Real operator()(const Neighbourhood<Real>& u) const {
+  template <class Values = Real>
+  KOKKOS_FORCEINLINE_FUNCTION Values operator()(const Neighbourhood<Values>& u) const {
     // One cell's W + N is another's E + S, so a schedule that holds both rows adds them once.
-    Real around = (u.west + u.north) + (u.east + u.south);
-    if constexpr (Dimensions == 3) around += u.below + u.above;
-    return std::fma(alpha, std::fma(Real{-2 * Dimensions}, u.centre, around), u.centre);
+    Values around = (u.west + u.north) + (u.east + u.south);
+    if constexpr (Dimensions == 3) around = around + (u.below + u.above);
+    return fma(alpha, fma(Real{-2 * Dimensions}, u.centre, around), u.centre);
   }
 };
 
@@ -37,13 +41,14 @@ struct StretchedUpdate {
   static constexpr int dimensions = Dimensions;
   std::array<Real, 3> alpha;
 
-  KOKKOS_FORCEINLINE_FUNCTION Real operator()(const Neighbourhood<Real>& u) const {
-    const auto curvature = [&](Real low, Real high) {
-      return std::fma(Real{-2}, u.centre, low + high);
+  template <class Values = Real>
+  KOKKOS_FORCEINLINE_FUNCTION Values operator()(const Neighbourhood<Values>& u) const {
+    const auto curvature = [&](Values low, Values high) {
+      return fma(Real{-2}, u.centre, low + high);
     };
-    Real v = std::fma(alpha[0], curvature(u.west, u.east), u.centre);
-    if constexpr (Dimensions > 1) v = std::fma(alpha[1], curvature(u.south, u.north), v);
-    if constexpr (Dimensions > 2) v = std::fma(alpha[2], curvature(u.below, u.above), v);
+    Values v = fma(alpha[0], curvature(u.west, u.east), u.centre);
+    if constexpr (Dimensions > 1) v = fma(alpha[1], curvature(u.south, u.north), v);
+    if constexpr (Dimensions > 2) v = fma(alpha[2], curvature(u.below, u.above), v);
     return v;
   }
 };
@@ -52,13 +57,13 @@ struct StretchedUpdate {
 template <int Dimensions, class Real, class Conductance>
 KOKKOS_FORCEINLINE_FUNCTION Real net_gain(const Neighbourhood<Real>& u, const Conductance& g,
                                           Real source) {
-  Real gain = std::fma(g(1), u.east - u.centre, std::fma(g(0), u.west - u.centre, source));
-  if constexpr (Dimensions > 1) {
-    gain = std::fma(g(3), u.north - u.centre, std::fma(g(2), u.south - u.centre, gain));
-  }
-  if constexpr (Dimensions > 2) {
-    gain = std::fma(g(5), u.above - u.centre, std::fma(g(4), u.below - u.centre, gain));
-  }
+  // Each difference runs up its axis, so a schedule that holds both cells takes it once.
+  const auto along = [&](int axis, Real low, Real high, Real gain) {
+    return fma(g(2 * axis + 1), high - u.centre, fma(-g(2 * axis), u.centre - low, gain));
+  };
+  Real gain = along(0, u.west, u.east, source);
+  if constexpr (Dimensions > 1) gain = along(1, u.south, u.north, gain);
+  if constexpr (Dimensions > 2) gain = along(2, u.below, u.above, gain);
   return gain;
 }
 

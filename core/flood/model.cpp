@@ -50,7 +50,7 @@ class FloodModel : public Model {
   std::vector<std::string> notes() const override {
     std::vector<std::string> notes;
     for (const Value* rate : {&case_.rain, &case_.infiltration}) {
-      if (rate->varies_in_space && rate->varies_in_time) notes.push_back(rate->host_work_note());
+      if (rate->varies_in_space_and_time()) notes.push_back(rate->host_work_note());
     }
     if (method_.is_single) notes.emplace_back("floods are always in double precision");
     return notes;

@@ -43,24 +43,27 @@ class Halo {
  public:
   Halo(const Partition& partition, const Layout& layout, int depth)
       : exchange_(halo_links(partition, layout, depth)), interior_(layout.block) {
-    bool overlaps = exchange_.has_other_ranks();
-    for (int axis = 2; axis >= 0; --axis) {
-      if (partition.blocks_per_axis()[axis] == 1) continue;
-      overlaps = overlaps && interior_.extent(axis) >= 4 * depth;
-    }
-    if (!overlaps) {
-      rim_ = {std::exchange(interior_, Box{})};
-      return;
-    }
+    const Box& block = layout.block;
+    // Short rows are slow, so along x the rim is as wide as a schedule's tile if there is room.
+    constexpr int tile_width = 224;
+    const Cell width{
+        block.extent(0) >= 4 * tile_width ? tile_width : round_up(depth, Layout::alignment), depth,
+        depth};
+    Box inner = block.grown({-width[0], -width[1], -width[2]});
+    inner.hi[0] -= block.extent(0) % Layout::alignment;
+
     for (int side = side_count - 1; side >= 0; --side) {
       const int axis = axis_of(side);
-      if (!partition.neighbour(across({0, 0, 0}, side))) continue;
-      if (partition.blocks_per_axis()[axis] == 1) continue;
-      int& edge = direction_of(side) < 0 ? interior_.lo[axis] : interior_.hi[axis];
-      // Short rows are slow, so along x the rim is as wide as a schedule's tile if there is room.
-      constexpr int tile_width = 224;
-      const int width = axis == 0 && layout.block.extent(0) >= 4 * tile_width ? tile_width : depth;
-      const int old_edge = std::exchange(edge, edge - direction_of(side) * width);
+      if (partition.blocks_per_axis()[axis] == 1 || !partition.neighbour(across({0, 0, 0}, side)))
+        continue;
+      if (block.extent(axis) < 4 * width[axis]) {
+        rim_ = {block};
+        interior_ = {};
+        return;
+      }
+      const bool is_low = direction_of(side) < 0;
+      int& edge = is_low ? interior_.lo[axis] : interior_.hi[axis];
+      const int old_edge = std::exchange(edge, is_low ? inner.lo[axis] : inner.hi[axis]);
       rim_.push_back(
           interior_.with_range(axis, std::min(edge, old_edge), std::max(edge, old_edge)));
     }
@@ -72,6 +75,7 @@ class Halo {
   }
 
   // Fills the halo, and calls work(box) on boxes that cover the block, each as soon as it can.
+  // Along x, a box starts on a cache line, and ends on one or where the block does.
   template <class T, class Work>
   void fill_during(const Array<T>& values, const Work& work) const {
     exchange_.run(values, [&] {

@@ -8,6 +8,8 @@ namespace nijimi {
 struct Layout {
   // The first cell of each row of the block starts a cache line, in either precision.
   static constexpr int alignment = 16;
+  // Schedules that read whole registers may read this far past the last cell.
+  static constexpr int slack = 512;
 
   Box block;
   Box stored;
@@ -30,7 +32,7 @@ struct Layout {
     stride = {1, pitch, pitch * stored.extent(1)};
     const Count lead = round_up(halo[0], alignment);
     origin = lead - block.lo[0] - stored.lo[1] * stride[1] - stored.lo[2] * stride[2];
-    size = lead + stride[2] * stored.extent(2) + alignment;
+    size = lead + stride[2] * stored.extent(2) + slack;
   }
 
   constexpr Count offset(int i, int j, int k) const {

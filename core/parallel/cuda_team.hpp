@@ -29,6 +29,8 @@ __device__ Real from_east_lane(Real value) {
   return __shfl_down_sync(~0U, value, 1);
 }
 
+__device__ inline int lane() { return static_cast<int>(threadIdx.x % warp_size); }
+
 // The shuffle shows the compiler that branches on this never split a warp.
 __device__ inline int warp_index() {
   return __shfl_sync(~0U, static_cast<int>(threadIdx.x) / warp_size, 0);
@@ -39,6 +41,11 @@ __device__ inline int warp_index() {
 template <class Real>
 __device__ __forceinline__ Real select(bool condition, Real if_true, Real if_false) {
   return condition ? if_true : if_false;
+}
+
+// Asks for an address to be brought into the second-level cache.
+__device__ inline void prefetch(const void* address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
 inline void check(cudaError_t status) {
@@ -52,18 +59,21 @@ __global__ void __launch_bounds__(Team::threads, Team::per_multiprocessor)
   team(*reinterpret_cast<typename Team::Shared*>(shared));
 }
 
+inline std::size_t shared_bytes_per_team() {
+  return Execution().cuda_device_prop().sharedMemPerBlockOptin;
+}
+
 // How many teams the GPU runs at once; 0 if it has too little shared memory for one.
 template <class Team>
 int resident_teams() {
   static const int teams = [] {
     constexpr int bytes = sizeof(typename Team::Shared);
-    const auto& gpu = Execution().cuda_device_prop();
-    if (bytes > gpu.sharedMemPerBlockOptin) return 0;
+    if (bytes > shared_bytes_per_team()) return 0;
     check(cudaFuncSetAttribute(run_team<Team>, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
     int each = 0;
     check(
         cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, run_team<Team>, Team::threads, bytes));
-    return each * gpu.multiProcessorCount;
+    return each * Execution().cuda_device_prop().multiProcessorCount;
   }();
   return teams;
 }
@@ -77,24 +87,6 @@ void launch(const char* label, Count teams, const Team& team) {
       team);
   check(cudaGetLastError());
   if (profiled) Kokkos::Tools::endParallelFor(kernel);
-}
-
-// How long to make the bands that `columns` columns of `length` layers are cut into. Each band
-// spends `run_up` layers getting started, and a wave of teams that is part empty wastes the GPU.
-inline int band_length(Count columns, int length, int run_up, int resident) {
-  constexpr int most_waves = 12;
-  int best_length = length;
-  Count best_cost = divide_up<Count>(columns, resident) * (length + run_up);
-  for (Count waves = 1; waves <= most_waves; ++waves) {
-    const Count bands = std::clamp<Count>(waves * resident / columns, 1, length);
-    const int band = static_cast<int>(divide_up<Count>(length, bands));
-    const Count cost = divide_up<Count>(columns * bands, resident) * (band + run_up);
-    if (cost < best_cost) {
-      best_cost = cost;
-      best_length = band;
-    }
-  }
-  return best_length;
 }
 
 }  // namespace nijimi::gpu

@@ -94,5 +94,6 @@ void Exchange::run(const Array<T>& values, const std::function<void()>& meanwhil
 template void Exchange::run(const Array<double>&, const std::function<void()>&) const;
 template void Exchange::run(const Array<float>&, const std::function<void()>&) const;
 template void Exchange::run(const Array<int>&, const std::function<void()>&) const;
+template void Exchange::run(const Array<std::uint8_t>&, const std::function<void()>&) const;
 
 }  // namespace nijimi

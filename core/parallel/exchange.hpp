@@ -23,8 +23,6 @@ class Exchange {
   Exchange() = default;
   explicit Exchange(const std::vector<Link>& links);
 
-  bool has_other_ranks() const { return !routes_.empty(); }
-
   // `meanwhile` runs while the messages travel. It must not touch the entries being received.
   template <class T>
   void run(

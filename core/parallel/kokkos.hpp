@@ -2,15 +2,12 @@
 
 // Kokkos as the rest of nijimi sees it. Every difference between its versions is in this file.
 
-#include <sys/mman.h>
-
 #include <Kokkos_Core.hpp>
-
-#include <memory>
 #include <string>
 #include <vector>
 
 #include "base/box.hpp"
+#include "parallel/cpu_memory.hpp"
 
 namespace nijimi {
 
@@ -33,14 +30,7 @@ using HostSpan = Kokkos::View<T*, Kokkos::LayoutLeft, Kokkos::HostSpace, Kokkos:
 template <class T>
 Array<T> uninitialised_array(const std::string& label, Count size) {
   Array<T> array(Kokkos::view_alloc(label, Kokkos::WithoutInitializing), size);
-#if NIJIMI_ON_HOST
-  // With small pages, each row of a large grid costs page faults and address look-ups.
-  constexpr std::size_t huge_page = 2 << 20;
-  void* first = array.data();
-  std::size_t bytes = size * sizeof(T);
-  if (std::align(huge_page, huge_page, first, bytes) != nullptr)
-    madvise(first, bytes, MADV_HUGEPAGE);
-#endif
+  if (NIJIMI_ON_HOST) prefer_huge_pages(array.data(), size * sizeof(T));
   return array;
 }
 

@@ -26,7 +26,10 @@ void check_paths(const Case& problem, const std::vector<io::Path>& outputs,
              : " already exists; --force replaces it"));
   }
   // The checkpoint last, since the user did not name it.
-  std::for_each(outputs.rbegin(), outputs.rend(), io::require_writable);
+  for (const io::Path& path : outputs) {
+    if (path != options.checkpoint) io::require_writable(path);
+  }
+  if (!options.checkpoint.empty()) io::require_writable(options.checkpoint);
   if (options.resume && !exists(options.checkpoint)) {
     throw InputError("there is no checkpoint to resume" +
                      (options.checkpoint.empty() ? "" : " at " + options.checkpoint.string()));

@@ -84,6 +84,7 @@ TEST(Overrides, ReachTablesAndNamedItems) {
 
 TEST(Overrides, MistakesAreNamed) {
   expect_refused("", "--set time.edn: unknown key; did you mean end?", {"time.edn=1"});
+  expect_refused("", "--set material.steel.conductivity: must be", {"material.0.conductivity=-1"});
   expect_refused("", "no item called iron", {"material.iron.capacity=1"});
   expect_refused("", "expected KEY=VALUE", {"time.end"});
 }

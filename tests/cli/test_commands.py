@@ -68,6 +68,9 @@ def test_benchmarks_check_their_answers(arguments):
     report = nijimi("bench", *arguments.split(), "--repeats", 1, "--json", "record.json")
     record = json.loads(Path("record.json").read_text())
     assert record["CHECK"] == report["CHECK"] == "PASS"
+    assert type(record["REPEATS"]) is int
+    is_single = "single" in arguments or "himeno" in arguments
+    assert record["PRECISION"] == ("single" if is_single else "double")
     assert {
         "OS",
         "CPU",

@@ -27,6 +27,15 @@ FLAT = [
     "boundary={x_min.value=2, y='periodic'}",
     "time.end=5e-4",
 ]
+WIDE = [*FLAT, "grid={cells=[461,45], size=[3,0.3]}"]
+WIDE_MIXED = [
+    *WIDE,
+    "initial.value=2+sin(9*x*y)",
+    "temperature_unit=K",
+    "boundary.x_max={emissivity=0.9, ambient='300 + 9e4 * t'}",
+    """material=[{conductivity=1, source='1e4 * t'}, {conductivity=0.1, source='x', where='sin(40*x*y)>0'},
+                 {name='pipes', ambient=5, convection=70, where='sin(23*x)*cos(31*y)>0.8'}]""",
+]
 THIN = ["grid.cells=[3,2,3]", "time.end=0.2"]
 
 
@@ -47,8 +56,8 @@ def solve(overrides, ranks):
 
 @pytest.mark.parametrize(
     "overrides",
-    [["time.end=2e-3"], [MIXED, "time.end=1e-3"], FLAT, THIN],
-    ids=["uniform", "mixed", "flat", "thin"],
+    [["time.end=2e-3"], [MIXED, "time.end=1e-3"], FLAT, WIDE, WIDE_MIXED, THIN],
+    ids=["uniform", "mixed", "flat", "wide", "wide mixed", "thin"],
 )
 def test_explicit_fields_have_the_same_bits(overrides):
     _, readings, field, picture = solve(overrides, 1)

@@ -15,18 +15,18 @@ bool one_in(int count) { return between(1, count) == 1; }
 
 // Lengths cluster where tiles and strips end.
 int length(int longest) {
-  const int near = std::array{6, 32, 64, 240, 256, 464, 480, 512, 992}[between(0, 8)];
+  const int near = std::array{6, 32, 48, 64, 240, 256, 464, 480, 512, 768, 992}[between(0, 10)];
   return std::max(one_in(2) && near < longest ? near + between(-5, 20) : between(1, longest), 6);
 }
 
 DiffusionCase random_uniform_case(int dimensions) {
-  DiffusionCase problem = bench::rough_box(dimensions, 1, between(1, dimensions == 3 ? 14 : 55));
+  DiffusionCase problem = bench::rough_box(dimensions, 1, between(1, dimensions == 3 ? 19 : 55));
   Grid& grid = problem.grid;
   const bool is_oblong = one_in(3);
   for (int axis = 0; axis < dimensions; ++axis) {
     const int longest = std::array{3000, axis == 0 ? 1100 : 120,
                                    axis == 0   ? 270
-                                   : axis == 1 ? 70
+                                   : axis == 1 ? 80
                                                : 24}[dimensions - 1];
     grid.cells[axis] = length(longest);
     grid.size[axis] = grid.cells[axis] * (is_oblong ? 1 + 0.3 * axis : 1);
@@ -58,35 +58,74 @@ TEST(SameBits, OneMaterial) {
   }
 }
 
-// GPUs take deeper passes on grids of this size.
-TEST(SameBits, OneMaterialOnALargeGrid) {
-  DiffusionCase problem = bench::rough_box(2, 5501, 49);
+// Large enough for GPUs to cut it into many waves, and for CPUs to write past their caches.
+TEST(SameBits, OnALargeGrid) {
+  DiffusionCase problem = bench::rough_box(2, 3001, 29);
   bench::add_sides(problem);
+  EXPECT_TRUE(Solved(problem).field == Solved(problem, {false}).field);
+  bench::add_materials(problem, 255, 37);
   EXPECT_TRUE(Solved(problem).field == Solved(problem, {false}).field);
 }
 
-TEST(SameBits, ManyMaterials) {
-  EXPECT_TRUE(rc::check([] {
-    DiffusionCase problem = random_uniform_case(between(1, 3));
-    problem.time = Time{0.5 * between(1, 5), 0.5, "", Scheme::explicit_steps};
-    for (int n = between(1, 4); n > 0; --n) {
-      // Each ends earlier along x than the last, so none is hidden.
-      Material& material = problem.materials.emplace_back();
-      material.region.bounds = problem.grid.box();
-      material.region.bounds.hi[0] = n * problem.grid.cells[0] / 5;
-      material.region.test = [width = between(1, 30)](const Cell& cell) {
-        return (cell[1] + cell[2]) / width % 2 == 0;
-      };
-      material.conductivity = {0.02 * between(0, 5), 0.02 * between(0, 5), 0.02 * between(0, 5)};
-      material.capacity = between(2, 4);
-      material.source = formula_value(one_in(4) ? "0.01 * sin(x + t)" : "0.02", problem.grid);
-      if (one_in(4)) {
-        material.exterior = Exterior::held(Value(3));
-        material.source = Value(0);
-      }
+// Constant, or varying in time, in space, or in both.
+Value random_value(const Grid& grid, double size) {
+  const std::string shape = std::array{"1", "1", "cos(t)", "sin(x)", "sin(x + t)"}[between(0, 4)];
+  return formula_value(brief(size) + " * " + shape, grid);
+}
+
+Exterior random_exterior(const Grid& grid) {
+  Exterior exterior;
+  exterior.outside = formula_value(one_in(2) ? "3" : "3 + sin(t)", grid);
+  exterior.is_held = one_in(2);
+  if (exterior.is_held) return exterior;
+  exterior.convection = 0.07 * between(1, 9);
+  exterior.emissivity = one_in(2) ? 0.9 : 0;
+  return exterior;
+}
+
+DiffusionCase random_mixed_case(int dimensions) {
+  DiffusionCase problem = random_uniform_case(dimensions);
+  const Grid& grid = problem.grid;
+  problem.temperature_unit = "K";
+  problem.time = Time{0.5 * between(1, dimensions == 2 ? 27 : 5), 0.5, "", Scheme::explicit_steps};
+  if (!grid.periodic[0]) problem.sides[between(0, 1)] = random_exterior(grid);
+  for (int n = between(1, 4); n > 0; --n) {
+    // Each ends earlier along x than the last, so none is hidden.
+    Material& material = problem.materials.emplace_back();
+    material.region.bounds = grid.box();
+    material.region.bounds.hi[0] = n * grid.cells[0] / 5;
+    material.region.test = [width = between(1, 30)](const Cell& cell) {
+      return (cell[1] + cell[2]) / width % 2 == 0;
+    };
+    if (one_in(4)) {
+      material.exterior = random_exterior(grid);
+      continue;
     }
-    require_same_bits(problem);
-  }));
+    material.conductivity = {0.02 * between(0, 5), 0.02 * between(0, 5), 0.02 * between(0, 5)};
+    if (one_in(6)) material.conductivity_field = formula_value("0.06 + 0.04 * sin(x)", grid);
+    material.capacity = between(2, 4);
+    if (one_in(2)) material.source = random_value(grid, 0.02);
+  }
+  return problem;
+}
+
+TEST(SameBits, ManyMaterials) {
+  EXPECT_TRUE(rc::check([] { require_same_bits(random_mixed_case(one_in(2) ? 1 : 3)); }));
+}
+
+TEST(SameBits, ManyMaterialsAndManyStepsPerPass) {
+  EXPECT_TRUE(rc::check([] { require_same_bits(random_mixed_case(2)); }));
+}
+
+// Lone cells of a good conductor are stable only because their neighbours conduct badly.
+TEST(SameBits, AtAContrastThatWouldOverflow) {
+  DiffusionCase problem = bench::rough_box(2, 126, 24);
+  Material& grains = problem.materials.emplace_back();
+  grains.region = {problem.grid.box(), std::nullopt,
+                   [](const Cell& cell) { return (cell[0] + cell[1]) % 2 == 0; }};
+  grains.conductivity.fill(1e30);
+  const Solved tuned(problem, {true, true});
+  EXPECT_EQ(tuned.field, Solved(problem, {false, true}).field);
 }
 
 TEST(SameBits, OnOneRankThinnerThanAPass) {

@@ -120,7 +120,7 @@ TEST(River, BadInputIsNamed) {
   expect("reach.main.to=sea", "there is no node called sea");
   expect("probe.field.at=[105,5]", "field is in a river's channel");
   expect("probe.field.reach=brook", "there is no reach called brook");
-  expect("node.top={name='top',at=[0,0]}", "node.bed: is missing");
+  expect("node.top={name='top',at=[0,0]}", "node.top.bed: is missing");
   expect("probe=[{name='far',at=[100,900],reach='main'}]", "far is 89");
   EXPECT_TRUE(mentions(refusal([] { Solved(canal, {"grid.origin=[5e5,6e6]"}); }),
                        "no reach touches the terrain"));

@@ -122,7 +122,7 @@ solve::GridSystem Equation::linearised(const Field<double>& u, double scale) con
       "nijimi::implicit::surface_slopes", std::ssize(surface.cells), KOKKOS_LAMBDA(Count n) {
         const Count cell = surface.cells(n);
         for (Count face = surface.first_face(n); face < surface.first_face(n + 1); ++face) {
-          ground.through_faces[surface.faces(face).axis](cell) +=
+          ground.through_faces[axis_of(surface.faces(face).side)](cell) +=
               static_cast<float>(scale * surface.gain(face, cell, u[cell]).slope);
         }
       });

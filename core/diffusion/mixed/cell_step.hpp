@@ -1,7 +1,6 @@
 #pragma once
 
-#include "diffusion/medium.hpp"
-#include "diffusion/sources.hpp"
+#include "diffusion/physics.hpp"
 #include "diffusion/update.hpp"
 
 namespace nijimi::diffusion {
@@ -30,9 +29,8 @@ struct PairConductances {
     table = to_device("nijimi::diffusion::pair_conductances", values);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Real conductance(Count cell, int side) const {
-    const int other = material[cell + material.layout.step(side)];
-    return table((axis_of(side) * kinds + material[cell]) * kinds + other);
+  KOKKOS_FORCEINLINE_FUNCTION Real between(Count cell, Count other, int axis) const {
+    return table((axis * kinds + material[cell]) * kinds + material[other]);
   }
 };
 
@@ -56,11 +54,30 @@ struct CellStep {
   Field<Real> from;
   Field<Real> to;
 
+  explicit CellStep(const Physics& physics)
+      : medium(physics.medium),
+        sources(physics.sources.on_device()),
+        rates("nijimi::diffusion::rates", physics.medium.substances.size()),
+        to("nijimi::diffusion::v", physics.layout) {}
+
+  void set_step(const DiffusionCase& problem, double dt) {
+    std::vector<Real> values(rates.size());
+    for (std::size_t n = 0; n < problem.materials.size(); ++n) {
+      values[n] = static_cast<Real>(dt / problem.materials[n].capacity);
+    }
+    copy_to_device(rates, values);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Real between(Count cell, Count other, int axis) const {
+    return static_cast<Real>(medium.between(cell, other, axis));
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION Coefficients coefficients(Count cell) const {
     const int material = medium.material[cell];
     Coefficients result{{}, static_cast<Real>(sources.at(cell, material)), rates(material)};
     for (int side = 0; side < 2 * Dimensions; ++side) {
-      result.conductance[side] = static_cast<Real>(medium.conductance(cell, side));
+      result.conductance[side] =
+          between(cell, cell + medium.material.layout.step(side), axis_of(side));
     }
     return result;
   }
@@ -79,5 +96,11 @@ struct CellStep {
     return next(around(cell), coefficients(cell));
   }
 };
+
+// Completes a cell's step with the heat that came through its exterior faces.
+template <class Real>
+KOKKOS_INLINE_FUNCTION Real with_heat(Real next, const Flows& heat, const Substance& substance) {
+  return static_cast<Real>(next + heat.net / substance.capacity);
+}
 
 }  // namespace nijimi::diffusion

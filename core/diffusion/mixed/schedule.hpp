@@ -65,24 +65,27 @@ void tuned_mixed_pass(const Step& step, const Field<std::uint8_t>& /*is_plain*/,
 
 #else
 
+// Columns run along the slowest axis, so that the threads of a block share the other neighbours.
 inline constexpr int column_height = 8;
+constexpr int column_axis(int dimensions) { return dimensions == 3 ? 2 : 1; }
 
 // Marks each cell from which a whole column has the same materials in and around its cells.
 template <int Dimensions>
 Field<std::uint8_t> find_plain_runs(const Field<std::uint8_t>& material) {
+  constexpr int height = column_height;
+  constexpr int axis = column_axis(Dimensions);
   const Layout layout = material.layout;
   const Field<std::uint8_t> is_plain("nijimi::diffusion::plain_columns", layout);
-  constexpr int height = column_height;
   for_each_cell(
       "nijimi::diffusion::plain_columns",
-      layout.block.with_range(1, layout.block.lo[1], layout.block.hi[1] - height + 1),
+      layout.block.with_range(axis, layout.block.lo[axis], layout.block.hi[axis] - height + 1),
       KOKKOS_LAMBDA(int i, int j, int k) {
         bool is_same = true;
         for (int n = 1; n < height; ++n) {
-          const Count cell = layout.offset(i, j + n, k);
+          const Count cell = layout.offset(i, j, k) + n * layout.stride[axis];
           for (int side = 0; side < 2 * Dimensions; ++side) {
             const Count beside = cell + layout.step(side);
-            is_same = is_same && material[beside] == material[beside - layout.stride[1]];
+            is_same = is_same && material[beside] == material[beside - layout.stride[axis]];
           }
         }
         is_plain(i, j, k) = is_same;
@@ -94,25 +97,28 @@ Field<std::uint8_t> find_plain_runs(const Field<std::uint8_t>& material) {
 template <class Step>
 void tuned_mixed_pass(const Step& step, const Field<std::uint8_t>& is_plain, const Box& cells) {
   constexpr int height = column_height;
-  const int whole_columns = cells.extent(1) / height;
-  const int top = cells.lo[1];
+  constexpr int axis = column_axis(Step::dimensions);
+  const int whole_columns = cells.extent(axis) / height;
+  const int bottom = cells.lo[axis];
   for_each_cell(
-      "nijimi::diffusion::mixed_columns", cells.with_range(1, 0, whole_columns),
-      KOKKOS_LAMBDA(int i, int column, int k) {
-        const Count first = step.from.layout.offset(i, top + column * height, k);
-        const Count pitch = step.from.layout.stride[1];
-        if (is_plain[first] == 0 || step.sources.by_cell.exists()) {
-          for (Count cell = first; cell < first + height * pitch; cell += pitch)
-            step.to[cell] = step.next(cell);
-          return;
-        }
-        const auto coefficients = step.coefficients(first);
+      "nijimi::diffusion::mixed_columns", cells.with_range(axis, 0, whole_columns),
+      KOKKOS_LAMBDA(int i, int j, int k) {
+        Cell foot{i, j, k};
+        foot[axis] = bottom + foot[axis] * height;
+        const Count first = step.from.layout.offset(foot);
+        const Count pitch = step.from.layout.stride[axis];
         typename Step::Real next[height];
-        for (int n = 0; n < height; ++n)
-          next[n] = Step::next(step.around(first + n * pitch), coefficients);
+        if (is_plain[first] == 0 || step.sources.by_cell.exists()) {
+          for (int n = 0; n < height; ++n) next[n] = step.next(first + n * pitch);
+        } else {
+          const auto coefficients = step.coefficients(first);
+          for (int n = 0; n < height; ++n)
+            next[n] = Step::next(step.around(first + n * pitch), coefficients);
+        }
         for (int n = 0; n < height; ++n) step.to[first + n * pitch] = next[n];
       });
-  reference_mixed_pass(step, cells.with_range(1, top + whole_columns * height, cells.hi[1]));
+  reference_mixed_pass(step,
+                       cells.with_range(axis, bottom + whole_columns * height, cells.hi[axis]));
 }
 
 #endif

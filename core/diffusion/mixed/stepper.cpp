@@ -1,6 +1,7 @@
 #include "diffusion/stepper.hpp"
 
 #include "diffusion/mixed/schedule.hpp"
+#include "diffusion/mixed/totals.hpp"
 
 namespace nijimi::diffusion {
 namespace {
@@ -12,21 +13,12 @@ void add_surface(const SurfaceFaces& surface, const Field<Real>& from, const Fie
   for_each_index(
       "nijimi::diffusion::surface_step", std::ssize(surface.cells), KOKKOS_LAMBDA(Count n) {
         const Count cell = surface.cells(n);
-        double sum = 0;
+        Flows heat;
         for (Count face = surface.first_face(n); face < surface.first_face(n + 1); ++face) {
-          const double heat = dt * surface.gain(face, cell, from[cell]).inflow;
-          totals(n).add(heat);
-          sum += heat;
+          heat.add(dt * surface.gain(face, cell, from[cell]).inflow);
         }
-        to[cell] = static_cast<Real>(to[cell] + sum / surface.medium.substance(cell).capacity);
-      });
-}
-
-Flows take_totals(const Array<Flows>& totals) {
-  return reduce_indices<Flows>(
-      "nijimi::diffusion::surface_totals", std::ssize(totals), KOKKOS_LAMBDA(Count n, Flows & sum) {
-        sum.join(totals(n));
-        totals(n) = Flows{};
+        totals(n).join(heat);
+        to[cell] = with_heat(to[cell], heat, surface.medium.substance(cell));
       });
 }
 
@@ -38,11 +30,7 @@ class MixedStepper : public Stepper<Real> {
   MixedStepper(Physics& physics, const Method& method)
       : physics_(physics),
         is_tuned_(method.is_tuned),
-        step_{Conductances(physics.medium),
-              physics.sources.on_device(),
-              Array<Real>("nijimi::diffusion::rates", physics.problem.materials.size()),
-              {},
-              Field<Real>("nijimi::diffusion::v", physics.layout)},
+        step_(physics),
         surface_totals_("nijimi::diffusion::surface_totals",
                         physics.surface.on_device().cells.size()) {
     if (is_constant && is_tuned_)
@@ -50,12 +38,7 @@ class MixedStepper : public Stepper<Real> {
   }
 
   void step(Field<Real>& u, double origin, double dt, Count first, Count end) override {
-    std::vector<Real> rates;
-    for (const Material& material : physics_.problem.materials) {
-      rates.push_back(static_cast<Real>(dt / material.capacity));
-    }
-    copy_to_device(step_.rates, rates);
-
+    step_.set_step(physics_.problem, dt);
     step_.from = u;
     for (Count n = first; n < end; ++n) {
       physics_.set_time(origin + static_cast<double>(n) * dt);

@@ -4,131 +4,158 @@
 // Each thread keeps a small patch of two planes of every time level in registers. Neighbours in x
 // come by shuffle, and neighbours in y through shared memory. Tiles overlap, like strips in 2-D.
 
+#include "diffusion/depth.hpp"
 #include "diffusion/uniform/pass.hpp"
+#include "diffusion/uniform/tiling.hpp"
+#include "parallel/bands.hpp"
 #include "parallel/cuda_team.hpp"
 
 namespace nijimi::diffusion {
 
-struct PlaneShape {
-  static constexpr int levels = 4;
-  static constexpr int rows = 4;  // per thread
-  static constexpr int warps = 8;
-  static constexpr int planes_ahead = 2;  // how early planes are asked for
-  static constexpr int per_multiprocessor = 1;
-};
-
-template <class Update, class Shape = PlaneShape>
+template <class Update>
 struct PlaneTeam {
   using Real = typename Update::Real;
   using Packet = gpu::Packet<Real>;
 
-  static constexpr int levels = Shape::levels;
-  static constexpr int rows = Shape::rows;
+  static constexpr int warps = 8;
+  static constexpr int threads = warps * gpu::warp_size;
+  static constexpr int per_multiprocessor = 1;
+  static constexpr int levels = uniform_depth(3);
+  static constexpr int rows = 4;  // per thread
   static constexpr int columns = Packet::size;
-  static constexpr int threads = Shape::warps * gpu::warp_size;
-  static constexpr int per_multiprocessor = Shape::per_multiprocessor;
+  static_assert(levels % columns == 0, "margins are whole packets");
+  // How early planes are asked for. GPUs with too little shared memory for four are slow in double
+  // precision, and gain only in single.
+  static constexpr int planes_ahead = sizeof(Real) == sizeof(double) ? 4 : 2;
 
-  struct Shared {
-    Packet loaded[Shape::planes_ahead][rows][threads];
-    Packet first_rows[2][levels][threads];
-    Packet last_rows[2][levels][threads];
-  };
   struct Patch {
     Packet row[rows];
   };
-  // A patch with a border of one cell.
-  using Framed = Real[rows + 2][columns + 2];
-
-  // Overlapping tiles along x or y. A tile needs no margin against a wall. Along y, a wall is
-  // always at the very edge of its tile; along x the tiles must start on a packet instead.
-  struct Tiling {
-    int axis, size, margin;
-    int first = 0, end = 0, count = 0;
-    bool starts_at_wall = false, ends_at_wall = false;
-
-    Tiling(const Pass<Update>& pass, int its_axis, int tile_size, int alignment)
-        : axis(its_axis), size(tile_size), margin(round_up(int{levels}, alignment)) {
-      const Box needed = pass.cells.grown({margin, margin, 0}).clipped(pass.domain);
-      first = needed.lo[axis] - wrap(needed.lo[axis] - pass.from.layout.block.lo[axis], alignment);
-      end = needed.hi[axis];
-      starts_at_wall = axis == 1 && first == pass.domain.lo[axis];
-      ends_at_wall = axis == 1 && end == pass.domain.hi[axis];
-      count = std::max(divide_up(end - first - 2 * margin, size - 2 * margin),
-                       starts_at_wall && ends_at_wall ? 2 : 1);
-    }
-    constexpr int start(int n) const {
-      return ends_at_wall && n == count - 1 ? end - size : first + n * (size - 2 * margin);
-    }
-    constexpr int seam(int n) const {
-      return n == 0       ? first
-             : n == count ? end
-                          : std::min(first + n * (size - 2 * margin) + margin, end - margin);
-    }
-    constexpr Box owned(int n, const Box& cells) const {
-      return cells.clipped(cells.with_range(axis, seam(n), seam(n + 1)));
-    }
+  struct alignas(16) Column {
+    Real values[rows];
+  };
+  // The first and last rows of every patch, for the warps on either side. Nobody needs the tile's
+  // own outer rows, so their places hold the ghosts of a wall there.
+  struct Edges {
+    Packet first_rows[levels][threads];
+    Packet last_rows[levels][threads];
+  };
+  struct Shared {
+    Packet loaded[planes_ahead][rows][threads];
+    Edges edges[2];
+    Column x_ghosts[warps][2][levels];
   };
 
-  // What one thread does.
+  // What one thread does. It touches at most one wall along each axis.
   struct Task {
-    Box owned;  // by its team
-    bool at_south_wall, at_north_wall;
+    int first_plane, end_plane;  // that its team owns
+    int end_needed;
+    Count offset;                                     // of its patch in plane 0
+    unsigned needed_rows, owned_rows, owned_columns;  // a bit for each
+    int south_place, north_place;     // of the rows beyond its patch, in packets from Edges' start
+    int x_side, wall_column, y_side;  // −1 without a wall
   };
   struct Registers {
     Patch below[levels], centre[levels];
     double x_wall_sum, y_wall_sum;
   };
-  // Each kind takes in the one before.
-  enum class Walls { none, sides, ends };
 
   Pass<Update> pass;
-  Tiling x, y;
-  int band_depth = 1;
+  Tiling x, y;  // a y wall is at the very edge of its tile; along x, tiles must start on a packet
+  Bands bands{};
 
-  __device__ Wall<Real> either_wall(int axis, bool is_low) const {
-    const Wall<Real> low = pass.walls[2 * axis];
-    const Wall<Real> high = pass.walls[2 * axis + 1];
-    return {gpu::select(is_low, low.a, high.a), gpu::select(is_low, low.b, high.b)};
+  __device__ Task own_task() const {
+    const int thread = static_cast<int>(threadIdx.x);
+    const Bands::Piece piece = bands.piece(static_cast<int>(blockIdx.x));
+    const int tile_x = piece.column % x.count;
+    const int tile_y = piece.column / x.count;
+    const Box owned =
+        y.owned(tile_y, x.owned(tile_x, pass.cells))
+            .with_range(2, pass.cells.lo[2] + piece.first, pass.cells.lo[2] + piece.end);
+    const Box needed = owned.grown({levels, levels, levels}).clipped(pass.domain);
+    const int warp = gpu::warp_index();
+    const int i = x.start(tile_x) + thread % gpu::warp_size * columns;
+    const int j = y.start(tile_y) + warp * rows;
+    const auto bits = [](const Box& box, int axis, int first, int count) {
+      const auto below = [&](int index) { return (1U << std::clamp(index - first, 0, count)) - 1; };
+      return below(box.hi[axis]) & ~below(box.lo[axis]);
+    };
+
+    Task task{owned.lo[2], owned.hi[2], needed.hi[2], pass.from.layout.offset(i, j, 0)};
+    task.needed_rows = bits(needed, 0, i, columns) == 0 ? 0 : bits(needed, 1, j, rows);
+    task.owned_columns = bits(owned, 0, i, columns);
+    task.owned_rows = task.owned_columns == 0 ? 0 : bits(owned, 1, j, rows);
+    constexpr int last_rows = levels * threads;
+    task.south_place = warp == 0 ? thread : last_rows + thread - gpu::warp_size;
+    task.north_place = warp == warps - 1 ? last_rows + thread : thread + gpu::warp_size;
+    const int east_column = pass.wall_index(1) - i;
+    task.x_side = i == pass.wall_index(0) ? 0 : east_column >= 0 && east_column < columns ? 1 : -1;
+    task.wall_column = task.x_side == 1 ? east_column : task.x_side;
+    task.y_side = j == pass.wall_index(2) && warp == 0                      ? 2
+                  : j + rows - 1 == pass.wall_index(3) && warp == warps - 1 ? 3
+                                                                            : -1;
+    return task;
   }
 
-  // These two have no branches. A thread touches at most one wall along each axis.
-  __device__ __forceinline__ void set_x_ghosts(const Cell& corner, const Box& owned, Framed& u,
-                                               double& sum) const {
-    const bool at_west = corner[0] == pass.wall_index(0);
-    const int east_column = pass.wall_index(1) - corner[0];
-    const int column = at_west ? 0 : east_column;
-    const bool is_counted = column >= 0 && column < columns && owned.spans(0, corner[0] + column) &&
-                            owned.spans(2, corner[2]);
-    const Wall<Real> wall = either_wall(0, at_west);
+  static __device__ bool has_bit(unsigned bits, int n) { return (bits >> n & 1U) != 0; }
+  static __device__ bool owns_plane(const Task& task, int k) {
+    return task.first_plane <= k && k < task.end_plane;
+  }
+
+  // A ghost goes into the patch if it has room, and otherwise waits in shared memory.
+  template <bool NearEnd, int Side, int C>
+  __device__ __forceinline__ void set_x_ghosts(const Task& task, int k, Shared& shared,
+                                               Registers& kept) const {
+    if (task.x_side == Side && task.wall_column == C) {
+      auto& waiting = shared.x_ghosts[threadIdx.x / gpu::warp_size][Side];
+      Column ghosts[levels];
 #pragma unroll
-    for (int r = 1; r <= rows; ++r) {
-      Real inner = u[r][1];
-      for (int c = 1; c < columns; ++c) inner = gpu::select(c == column, u[r][c + 1], inner);
-      const Real ghost = wall.ghost(inner, sum, is_counted && owned.spans(1, corner[1] + r - 1));
-      u[r][0] = gpu::select(at_west, ghost, u[r][0]);
-      for (int c = 0; c < columns; ++c)
-        u[r][c + 2] = gpu::select(c == east_column, ghost, u[r][c + 2]);
+      for (int r = 0; r < rows; ++r) {
+        double sum = 0;
+#pragma unroll
+        for (int level = 0; level < levels; ++level) {
+          Real* u = kept.centre[level].row[r].values + C;
+          (Side == 1 && C + 1 < columns ? u[1] : ghosts[level].values[r]) =
+              pass.walls[Side].ghost(*u, sum, !NearEnd || owns_plane(task, k - level));
+        }
+        if (has_bit(task.owned_rows, r) && has_bit(task.owned_columns, C)) kept.x_wall_sum += sum;
+      }
+      if constexpr (Side == 0 || C + 1 == columns) {
+#pragma unroll
+        for (int level = 0; level < levels; ++level) waiting[level] = ghosts[level];
+      }
+    }
+    if constexpr (Side == 1 && C + 1 < columns)
+      set_x_ghosts<NearEnd, Side, C + 1>(task, k, shared, kept);
+  }
+
+  // The rows at a y wall are already in the places where their ghosts belong.
+  template <bool NearEnd>
+  __device__ __forceinline__ void set_y_ghosts(const Task& task, int k, Edges& edges,
+                                               Registers& kept) const {
+    const bool is_south = task.y_side == 2;
+    auto& places = is_south ? edges.first_rows : edges.last_rows;
+    const Wall<Real> wall = pass.walls[task.y_side];
+    double sums[columns] = {};
+#pragma unroll
+    for (int level = 0; level < levels; ++level) {
+      Packet row = places[level][threadIdx.x];
+#pragma unroll
+      for (int c = 0; c < columns; ++c) {
+        row.values[c] = wall.ghost(row.values[c], sums[c], !NearEnd || owns_plane(task, k - level));
+      }
+      places[level][threadIdx.x] = row;
+    }
+#pragma unroll
+    for (int c = 0; c < columns; ++c) {
+      if (has_bit(task.owned_rows, is_south ? 0 : rows - 1) && has_bit(task.owned_columns, c))
+        kept.y_wall_sum += sums[c];
     }
   }
 
-  __device__ __forceinline__ void set_y_ghosts(const Cell& corner, const Task& task, Framed& u,
-                                               double& sum) const {
-    const int j = corner[1] + (task.at_south_wall ? 0 : rows - 1);
-    const Wall<Real> wall = either_wall(1, task.at_south_wall);
-#pragma unroll
-    for (int c = 1; c <= columns; ++c) {
-      const bool is_counted = (task.at_south_wall || task.at_north_wall) &&
-                              task.owned.contains({corner[0] + c - 1, j, corner[2]});
-      const Real ghost =
-          wall.ghost(gpu::select(task.at_south_wall, u[1][c], u[rows][c]), sum, is_counted);
-      u[0][c] = gpu::select(task.at_south_wall, ghost, u[0][c]);
-      u[rows + 1][c] = gpu::select(task.at_north_wall, ghost, u[rows + 1][c]);
-    }
-  }
-
-  __device__ __forceinline__ void set_z_ghosts(int side, const Cell& corner, const Box& owned,
+  __device__ __forceinline__ void set_z_ghosts(int side, const Task& task, int k,
                                                const Patch& centre, Patch& beyond) const {
-    if (corner[2] != pass.wall_index(side)) return;
+    if (k != pass.wall_index(side)) return;
     double sum = 0;
 #pragma unroll
     for (int r = 0; r < rows; ++r) {
@@ -136,137 +163,118 @@ struct PlaneTeam {
       for (int c = 0; c < columns; ++c) {
         beyond.row[r].values[c] =
             pass.walls[side].ghost(centre.row[r].values[c], sum,
-                                   owned.contains({corner[0] + c, corner[1] + r, corner[2]}));
+                                   has_bit(task.owned_rows, r) && has_bit(task.owned_columns, c));
       }
     }
-    pass.tally.add(side, threadIdx.x, sum);
+    if (owns_plane(task, k)) pass.tally.add(side, threadIdx.x, sum);
   }
 
-  // Takes `newest`, the patch of plane corner[2], through all levels. It comes out that many lower.
-  template <Walls Near>
-  __device__ __forceinline__ void advance(Cell corner, const Task& task, const Shared& shared,
-                                          Patch& newest, Registers& kept) const {
-    const int thread = static_cast<int>(threadIdx.x);
-    const int turn = corner[2] & 1;
+  // Takes `newest`, the patch of plane k, through all levels. It comes out that many planes lower.
+  template <bool NearEnd>
+  __device__ __forceinline__ void advance(const Task& task, int k, Shared& shared, Patch& newest,
+                                          Registers& kept) const {
+    const Packet* old_edges = shared.edges[(k + 1) & 1].first_rows[0];
+    Edges& edges = shared.edges[k & 1];
+    const auto& x_ghosts = shared.x_ghosts[threadIdx.x / gpu::warp_size];
 #pragma unroll
     for (int level = 0; level < levels; ++level) {
-      --corner[2];
-      Framed u;
-      const Packet south = shared.last_rows[turn][level][std::max(thread - gpu::warp_size, 0)];
-      const Packet north =
-          shared.first_rows[turn][level][std::min(thread + gpu::warp_size, threads - 1)];
-#pragma unroll
-      for (int r = 0; r < rows + 2; ++r) {
-        const Packet& row = r == 0 ? south : r > rows ? north : kept.centre[level].row[r - 1];
-        for (int c = 0; c < columns; ++c) u[r][c + 1] = row.values[c];
-        if (r == 0 || r > rows) continue;
-        u[r][0] = gpu::from_west_lane(row.values[columns - 1]);
-        u[r][columns + 1] = gpu::from_east_lane(row.values[0]);
-      }
-
+      const Patch centre = kept.centre[level];
+      Patch below = kept.below[level];
       Patch above = newest;
-      Patch& below = kept.below[level];
-      if constexpr (Near != Walls::none) {
-        set_y_ghosts(corner, task, u, kept.y_wall_sum);
-        set_x_ghosts(corner, task.owned, u, kept.x_wall_sum);
+      if constexpr (NearEnd) {
+        set_z_ghosts(4, task, k - level - 1, centre, below);
+        set_z_ghosts(5, task, k - level - 1, centre, above);
       }
-      if constexpr (Near == Walls::ends) {
-        set_z_ghosts(4, corner, task.owned, kept.centre[level], below);
-        set_z_ghosts(5, corner, task.owned, kept.centre[level], above);
+      const Packet south = old_edges[level * threads + task.south_place];
+      const Packet north = old_edges[level * threads + task.north_place];
+      Column west, east;
+#pragma unroll
+      for (int r = 0; r < rows; ++r) {
+        west.values[r] = gpu::from_west_lane(centre.row[r].values[columns - 1]);
+        east.values[r] = gpu::from_east_lane(centre.row[r].values[0]);
       }
+      if (task.x_side == 0) west = x_ghosts[0][level];
+      if (task.x_side == 1) east = x_ghosts[1][level];
+      edges.first_rows[level][threadIdx.x] = above.row[0];
+      edges.last_rows[level][threadIdx.x] = above.row[rows - 1];
 
 #pragma unroll
       for (int r = 0; r < rows; ++r) {
 #pragma unroll
         for (int c = 0; c < columns; ++c) {
-          newest.row[r].values[c] =
-              pass.update({u[r + 1][c + 1], u[r + 1][c], u[r + 1][c + 2], u[r][c + 1],
-                           u[r + 2][c + 1], below.row[r].values[c], above.row[r].values[c]});
+          const Real* u = &centre.row[r].values[c];
+          newest.row[r].values[c] = pass.update(
+              {*u, c == 0 ? west.values[r] : u[-1], c == columns - 1 ? east.values[r] : u[1],
+               (r == 0 ? south : centre.row[r - 1]).values[c],
+               (r == rows - 1 ? north : centre.row[r + 1]).values[c], below.row[r].values[c],
+               above.row[r].values[c]});
         }
       }
-      below = kept.centre[level];
+      kept.below[level] = centre;
       kept.centre[level] = above;
     }
   }
 
-  __device__ __forceinline__ void store(const Cell& corner, const Box& owned,
-                                        const Patch& patch) const {
-    if (!owned.spans(2, corner[2]) || corner[0] + columns <= owned.lo[0] ||
-        corner[0] >= owned.hi[0])
-      return;
-    const bool is_whole = owned.spans(0, corner[0]) && owned.spans(0, corner[0] + columns - 1);
-    Real* first = pass.to.values.data() + pass.to.layout.offset(corner);
+  __device__ __forceinline__ void ask_for(const Task& task, int k, Shared& shared) const {
+    const auto& stride = pass.from.layout.stride;
+    const Real* first = pass.from.values.data() + task.offset + k * stride[2];
+    auto& inbox = shared.loaded[static_cast<unsigned>(k) % planes_ahead];
+    const unsigned wanted = k < task.end_needed ? task.needed_rows : 0;
 #pragma unroll
     for (int r = 0; r < rows; ++r) {
-      if (!owned.spans(1, corner[1] + r)) continue;
-      Real* place = first + r * pass.to.layout.stride[1];
-      if (is_whole) *reinterpret_cast<Packet*>(place) = patch.row[r];
+      if (has_bit(wanted, r))
+        __pipeline_memcpy_async(&inbox[r][threadIdx.x], first + r * stride[1], sizeof(Packet));
+    }
+    __pipeline_commit();
+  }
+
+  __device__ __forceinline__ void store(const Task& task, int k, const Patch& patch) const {
+    const auto& stride = pass.to.layout.stride;
+    Real* first = pass.to.values.data() + task.offset + k * stride[2];
+    const unsigned wanted = k >= task.first_plane ? task.owned_rows : 0;
 #pragma unroll
-      for (int c = 0; c < columns; ++c) {
-        if (!is_whole && owned.spans(0, corner[0] + c)) place[c] = patch.row[r].values[c];
-      }
+    for (int r = 0; r < rows; ++r) {
+      if (has_bit(wanted, r)) *reinterpret_cast<Packet*>(first + r * stride[1]) = patch.row[r];
     }
   }
 
-  __device__ void operator()(Shared& shared) const {
-    const int thread = static_cast<int>(threadIdx.x);
-    const int team = static_cast<int>(blockIdx.x);
-    const int tile_x = team % x.count;
-    const int tile_y = team / x.count % y.count;
-    const int bottom = pass.cells.lo[2] + team / x.count / y.count * band_depth;
-    const Box owned = y.owned(tile_y, x.owned(tile_x, pass.cells))
-                          .with_range(2, bottom, std::min(bottom + band_depth, pass.cells.hi[2]));
-    const Box needed = owned.grown({levels, levels, levels}).clipped(pass.domain);
-    const int i = x.start(tile_x) + thread % gpu::warp_size * columns;
-    const int j = y.start(tile_y) + gpu::warp_index() * rows;
-    const Task task{owned, y.starts_at_wall && tile_y == 0 && j == y.first,
-                    y.ends_at_wall && tile_y == y.count - 1 && j + rows == y.end};
-    const bool at_side_wall = task.at_south_wall || task.at_north_wall ||
-                              x.start(tile_x) <= pass.wall_index(0) ||
-                              x.start(tile_x) + x.size > pass.wall_index(1);
-
-    const auto inbox = [&](int k) {
-      return shared.loaded[static_cast<unsigned>(k - needed.lo[2]) % Shape::planes_ahead];
-    };
-    const auto ask_for = [&](int k) {
-      if (needed.spans(2, k) && i + columns > needed.lo[0] && i < needed.hi[0]) {
-        const Real* first = pass.from.values.data() + pass.from.layout.offset(i, j, k);
+  // NearEnd is for planes near the ends of a band, where a level can meet a wall or not be owned.
+  // Ghosts along x and y are set afterwards, so that tiles with no wall pay nothing for them.
+  template <bool NearEnd>
+  __device__ __forceinline__ void take_plane(const Task& task, int k, Shared& shared,
+                                             Registers& kept) const {
+    __pipeline_wait_prior(planes_ahead - 1);
+    Patch newest;
 #pragma unroll
-        for (int r = 0; r < rows; ++r) {
-          if (!needed.spans(1, j + r)) continue;
-          __pipeline_memcpy_async(&inbox(k)[r][thread], first + r * pass.from.layout.stride[1],
-                                  sizeof(Packet));
-        }
-      }
-      __pipeline_commit();
-    };
-    for (int n = 0; n < Shape::planes_ahead; ++n) ask_for(needed.lo[2] + n);
+    for (int r = 0; r < rows; ++r) {
+      newest.row[r] = shared.loaded[static_cast<unsigned>(k) % planes_ahead][r][threadIdx.x];
+    }
+    __syncthreads();
+    ask_for(task, k + planes_ahead, shared);
+    advance<NearEnd>(task, k, shared, newest, kept);
+    store(task, k - levels, newest);
+    if (task.x_side < 0 && task.y_side < 0) return;
+    if (task.y_side >= 0) set_y_ghosts<NearEnd>(task, k, shared.edges[k & 1], kept);
+    set_x_ghosts<NearEnd, 0, 0>(task, k, shared, kept);
+    set_x_ghosts<NearEnd, 1, 0>(task, k, shared, kept);
+  }
+
+  __device__ void operator()(Shared& shared) const {
+    const Task task = own_task();
+    const int first = std::max(task.first_plane - levels, pass.domain.lo[2]);
+    const int end = task.end_plane + levels;
+    for (int n = 0; n < planes_ahead; ++n) ask_for(task, first + n, shared);
 
     Registers kept{};
-    for (int k = needed.lo[2]; k < owned.hi[2] + levels; ++k) {
-#pragma unroll
-      for (int level = 0; level < levels; ++level) {
-        shared.first_rows[k & 1][level][thread] = kept.centre[level].row[0];
-        shared.last_rows[k & 1][level][thread] = kept.centre[level].row[rows - 1];
+    for (int k = first; k < end; ++k) {
+      if (k > task.first_plane + levels) {
+#pragma unroll 1
+        for (; k < task.end_plane; ++k) take_plane<false>(task, k, shared, kept);
       }
-      __pipeline_wait_prior(Shape::planes_ahead - 1);
-      Patch newest;
-#pragma unroll
-      for (int r = 0; r < rows; ++r) newest.row[r] = inbox(k)[r][thread];
-      __syncthreads();
-      ask_for(k + Shape::planes_ahead);
-
-      if (k - levels <= pass.wall_index(4) || k > pass.wall_index(5)) {
-        advance<Walls::ends>({i, j, k}, task, shared, newest, kept);
-      } else if (at_side_wall) {
-        advance<Walls::sides>({i, j, k}, task, shared, newest, kept);
-      } else {
-        advance<Walls::none>({i, j, k}, task, shared, newest, kept);
-      }
-      store({i, j, k - levels}, owned, newest);
+      take_plane<true>(task, k, shared, kept);
     }
-    pass.tally.add(i == pass.wall_index(0) ? 0 : 1, thread, kept.x_wall_sum);
-    pass.tally.add(task.at_south_wall ? 2 : 3, thread, kept.y_wall_sum);
+    pass.tally.add(std::max(task.x_side, 0), threadIdx.x, kept.x_wall_sum);
+    pass.tally.add(std::max(task.y_side, 0), threadIdx.x, kept.y_wall_sum);
   }
 
   // The most steps, up to `wanted`, that one pass can take: 0 if this schedule cannot help.
@@ -277,13 +285,14 @@ struct PlaneTeam {
   }
 
   static void launch(const Pass<Update>& pass) {
-    PlaneTeam team{pass, Tiling(pass, 0, columns * gpu::warp_size, columns),
-                   Tiling(pass, 1, rows * Shape::warps, 1)};
-    const Count tiles = Count{team.x.count} * team.y.count;
-    team.band_depth = gpu::band_length(tiles, pass.cells.extent(2), 2 * levels + 2,
-                                       gpu::resident_teams<PlaneTeam>());
-    gpu::launch("nijimi::diffusion::planes",
-                tiles * divide_up(pass.cells.extent(2), team.band_depth), team);
+    PlaneTeam team{
+        pass, Tiling(pass.cells, pass.domain, 0, columns * gpu::warp_size, levels),
+        Tiling(pass.cells, pass.domain, 1, rows * warps, levels).flush_with_walls(pass.domain)};
+    team.bands = Bands::plan({.other_columns = team.x.count * team.y.count,
+                              .length = pass.cells.extent(2),
+                              .run_up = 2 * levels + 2},
+                             gpu::resident_teams<PlaneTeam>());
+    gpu::launch("nijimi::diffusion::planes", team.bands.count(), team);
   }
 };
 

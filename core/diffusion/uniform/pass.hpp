@@ -30,7 +30,8 @@ struct WallTally {
 };
 
 // One pass over memory: `cells` of `to` become what `from` is after `steps` steps.
-// `from` holds a halo that deep wherever `domain` has no wall.
+// `from` holds a halo that deep wherever `domain` has no wall. `cells` is as Halo::fill_during
+// gives it, so a schedule may write whole packets: what is past its end is a halo or padding.
 template <class Update>
 struct Pass {
   using Real = typename Update::Real;

@@ -12,20 +12,12 @@
 
 namespace nijimi::diffusion {
 
-template <class Update>
-using DeepStrips = StripTeam<Update, StripShape<5> >;
-template <class Update>
-using Strips = StripTeam<Update, StripShape<4> >;
-
 // The most steps, up to `wanted`, that the next pass can take.
 template <class Update>
 int tuned_steps(const Pass<Update>& pass, int wanted) {
   int steps = 0;
   if constexpr (Update::dimensions == 3) steps = PlaneTeam<Update>::steps_within(pass, wanted);
-  if constexpr (Update::dimensions == 2) {
-    steps = std::max(DeepStrips<Update>::steps_within(pass, wanted),
-                     Strips<Update>::steps_within(pass, wanted));
-  }
+  if constexpr (Update::dimensions == 2) steps = StripTeam<Update>::steps_within(pass, wanted);
   return std::max(steps, 1);
 }
 
@@ -33,10 +25,7 @@ template <class Update>
 void tuned_pass(const Pass<Update>& pass) {
   if (pass.steps == 1) return reference_pass(pass);
   if constexpr (Update::dimensions == 3) PlaneTeam<Update>::launch(pass);
-  if constexpr (Update::dimensions == 2) {
-    pass.steps % DeepStrips<Update>::levels == 0 ? DeepStrips<Update>::launch(pass)
-                                                 : Strips<Update>::launch(pass);
-  }
+  if constexpr (Update::dimensions == 2) StripTeam<Update>::launch(pass);
 }
 
 }  // namespace nijimi::diffusion

@@ -1,8 +1,6 @@
 #include "diffusion/stepper.hpp"
 
-#include "diffusion/uniform/depth.hpp"
 #include "diffusion/uniform/schedule.hpp"
-#include "parallel/ranks.hpp"
 
 namespace nijimi::diffusion {
 namespace {
@@ -113,22 +111,6 @@ std::unique_ptr<Stepper<Real>> make_for(const Physics& physics, const Method& me
 }
 
 }  // namespace
-
-bool is_uniform(const DiffusionCase& problem) {
-  const Material& material = problem.materials[0];
-  const auto along_grid = std::span(material.conductivity).first(problem.grid.dimensions);
-  return problem.materials.size() == 1 && material.has_constant_conductivity() &&
-         material.source.is_zero() && *std::min_element(along_grid.begin(), along_grid.end()) > 0 &&
-         !problem.any_value([](const Value& value) { return !value.is_constant(); }) &&
-         !problem.any_exterior([](const Exterior& side) { return side.emissivity > 0; });
-}
-
-int halo_depth(const DiffusionCase& problem, const Partition& partition, const Method& method) {
-  const bool may_be_explicit = problem.time && problem.time->scheme != Scheme::implicit_steps;
-  if (!method.is_tuned || !may_be_explicit || !is_uniform(problem)) return 1;
-  return std::min(tuned_depth(problem.grid.dimensions, problem.grid.box().count() / ranks::count()),
-                  partition.deepest_halo());
-}
 
 template <class Real>
 std::unique_ptr<Stepper<Real>> make_uniform_stepper(Physics& physics, const Method& method) {

@@ -1,0 +1,128 @@
+#include "diffusion/stepper.hpp"
+
+#include "diffusion/depth.hpp"
+#include "diffusion/mixed/totals.hpp"
+#if NIJIMI_ON_HOST
+#include "diffusion/mixed/cpu_strips.hpp"
+#elif NIJIMI_ON_CUDA
+#include "diffusion/mixed/gpu_tiles.hpp"
+#endif
+
+namespace nijimi::diffusion {
+#if NIJIMI_ON_HOST || NIJIMI_ON_CUDA
+namespace {
+
+Field<std::uint8_t> mark_open_sides(const SurfaceFaces& surface) {
+  const Field<std::uint8_t> open("nijimi::diffusion::open_sides", surface.medium.material.layout);
+  for_each_index(
+      "nijimi::diffusion::open_sides", std::ssize(surface.cells), KOKKOS_LAMBDA(Count n) {
+        for (Count face = surface.first_face(n); face < surface.first_face(n + 1); ++face) {
+          open[surface.cells(n)] |= 1U << surface.faces(face).side;
+        }
+      });
+  return open;
+}
+
+template <class Real, class Conductances>
+class DeepMixedStepper : public Stepper<Real> {
+  using Step = CellStep<Real, 2, Conductances>;
+
+ public:
+  DeepMixedStepper(const Physics& physics, const Method& method)
+      : physics_(physics),
+        depth_(halo_depth(physics.problem, physics.partition, method)),
+        halo_(physics.partition, physics.layout, depth_),
+        is_driven_(physics.problem.varies_in_time()),
+        pass_{.step = Step(physics),
+              .surface = physics.surface.on_device(),
+              .open_sides = mark_open_sides(physics.surface.on_device()),
+              .laws = Array<FaceLaw>("nijimi::diffusion::laws",
+                                     depth_ * physics.surface.on_device().laws.size()),
+              .tally = Array<Flows>("nijimi::diffusion::tally", DeepPass<Step>::tally_slots),
+              .material_count = static_cast<int>(physics.problem.materials.size()),
+              .has_sources = std::ranges::any_of(
+                  physics.problem.materials,
+                  [](const Material& material) { return !material.source.is_zero(); }),
+              .sources_vary = physics.sources.vary_by_material(),
+              .domain = physics.problem.grid.walled_box(),
+              .cells = {}} {
+    SourceTerms& sources = pass_.step.sources;
+    sources.by_material =
+        Array<double>("nijimi::diffusion::sources", depth_ * sources.by_material.size());
+    halo_.fill(physics.medium.material.values);
+    halo_.fill(pass_.open_sides.values);
+    for (const Field<double>& field : {physics.medium.varying_conductivity, sources.by_cell}) {
+      if (field.exists()) halo_.fill(field.values);
+    }
+    if (!is_driven_) list_steps(0, 0, depth_);
+  }
+
+  void step(Field<Real>& u, double origin, double dt, Count first, Count end) override {
+    pass_.step.set_step(physics_.problem, dt);
+    pass_.dt = dt;
+    pass_.step.from = u;
+    for (Count n = first; n < end; n += pass_.steps) {
+      pass_.steps = static_cast<int>(std::min<Count>(end - n, depth_));
+      if (is_driven_) list_steps(origin, n, pass_.steps);
+      halo_.fill_during(pass_.step.from.values, [&](const Box& cells) {
+        pass_.cells = cells;
+        deep_pass(pass_);
+      });
+      for (int m = 0; m < pass_.steps; ++m) made_.join(source_totals_[m].times(dt));
+      std::swap(pass_.step.from, pass_.step.to);
+    }
+    u = pass_.step.from;
+  }
+
+  Flows take_inflow() override {
+    made_.join(take_totals(pass_.tally));
+    return std::exchange(made_, {});
+  }
+
+ private:
+  // Gives the pass the laws and sources of `count` steps, from number `first` on.
+  void list_steps(double origin, Count first, int count) {
+    std::vector<FaceLaw> laws;
+    std::vector<double> sources;
+    source_totals_.clear();
+    for (Count n = first; n < first + count; ++n) {
+      const double time = origin + static_cast<double>(n) * pass_.dt;
+      std::ranges::copy(physics_.surface.laws_at(time), std::back_inserter(laws));
+      const std::vector<double> by_material = physics_.sources.by_material_at(time);
+      std::ranges::copy(by_material, std::back_inserter(sources));
+      source_totals_.push_back(physics_.sources.total_with(by_material));
+    }
+    laws.resize(pass_.laws.size());
+    sources.resize(pass_.step.sources.by_material.size());
+    copy_to_device(pass_.laws, laws);
+    copy_to_device(pass_.step.sources.by_material, sources);
+  }
+
+  const Physics& physics_;
+  int depth_;
+  Halo halo_;
+  bool is_driven_;
+  DeepPass<Step> pass_;
+  std::vector<Flows> source_totals_;  // by step of a pass
+  Flows made_;
+};
+
+}  // namespace
+
+int deepest_mixed_pass() { return can_take_deep_passes() ? mixed_depth : 1; }
+
+template <class Real>
+std::unique_ptr<Stepper<Real>> make_deep_mixed_stepper(Physics& physics, const Method& method) {
+  if (physics.medium.varying_conductivity.exists()) {
+    return std::make_unique<DeepMixedStepper<Real, Medium>>(physics, method);
+  }
+  return std::make_unique<DeepMixedStepper<Real, PairConductances<Real>>>(physics, method);
+}
+
+template std::unique_ptr<Stepper<float>> make_deep_mixed_stepper(Physics&, const Method&);
+template std::unique_ptr<Stepper<double>> make_deep_mixed_stepper(Physics&, const Method&);
+#else
+int deepest_mixed_pass() { return 1; }
+#endif
+
+}  // namespace nijimi::diffusion

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cmath>
+#include <cstring>
+#include <utility>
+
+#include "base/box.hpp"
+
+namespace nijimi {
+
+// A CPU's widest register, full of numbers.
+template <class Real>
+struct Lanes {
+  static constexpr int size = __BIGGEST_ALIGNMENT__ / sizeof(Real);
+  using Vector [[gnu::vector_size(size * sizeof(Real))]] = Real;
+  Vector values;
+
+  static Lanes load(const Real* first) {
+    Lanes lanes;
+    std::memcpy(&lanes.values, first, sizeof(Vector));
+    return lanes;
+  }
+  void store(Real* first) const { std::memcpy(first, &values, sizeof(Vector)); }
+
+  friend Lanes operator+(Lanes a, Lanes b) { return {a.values + b.values}; }
+  friend Lanes fma(Real a, Lanes b, Lanes c) {
+    Lanes result;
+    for (int n = 0; n < size; ++n) result.values[n] = std::fma(a, b.values[n], c.values[n]);
+    return result;
+  }
+
+  // Transposes a square of size × size numbers, whose rows lie the given distances apart.
+  static void transpose(const Real* from, Count from_pitch, Real* to, Count to_pitch) {
+    std::array<Lanes, size> rows;
+#pragma GCC unroll 16
+    for (int n = 0; n < size; ++n) rows[n] = load(from + n * from_pitch);
+    swap_blocks<size / 2>(rows.data(), std::make_integer_sequence<int, size>());
+#pragma GCC unroll 16
+    for (int n = 0; n < size; ++n) rows[n].store(to + n * to_pitch);
+  }
+
+ private:
+  // Swaps the blocks on either side of the diagonal, and then does the same within every block.
+  template <int Width, int... N>
+  static void swap_blocks(Lanes* rows, std::integer_sequence<int, N...> lanes) {
+#pragma GCC unroll 16
+    for (int n = 0; n < size; ++n) {
+      if ((n & Width) != 0) continue;
+      const Vector upper = rows[n].values;
+      const Vector lower = rows[n + Width].values;
+      rows[n].values =
+          __builtin_shufflevector(upper, lower, ((N & Width) == 0 ? N : N - Width + size)...);
+      rows[n + Width].values =
+          __builtin_shufflevector(upper, lower, ((N & Width) == 0 ? N + Width : N + size)...);
+    }
+    if constexpr (Width > 1) swap_blocks<Width / 2>(rows, lanes);
+  }
+};
+
+}  // namespace nijimi
