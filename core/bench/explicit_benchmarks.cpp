@@ -117,7 +117,8 @@ class Stepping {
 }  // namespace
 
 Results diffusion(const Options& options) {
-  Stepping stepping(options, runs_on_gpu() ? 160 : 48);
+  const int usual_steps = runs_on_gpu() ? 160 : 48;
+  Stepping stepping(options, usual_steps);
   Results& results = stepping.results;
   const int size = plane_size(options);
   const Builtin builtin{size, options.size_y.value_or(size), stepping.total_steps()};
@@ -127,6 +128,15 @@ Results diffusion(const Options& options) {
   const double reference = stepping.sine_modes("REFERENCE", {builtin}, false);
   const double point_source = stepping.run("POINT_SOURCE", builtin.to_case()).rate;
   if (builtin.nx == builtin.ny) stepping.against_plain_loop(2, size, tuned);
+  if (!options.is_single) {
+    Options in_single = options;
+    in_single.is_single = true;
+    Stepping single(in_single, usual_steps);
+    const double rate = single.sine_modes("SINGLE", {builtin}, true);
+    results.check("SINGLE", single.results.is_right);
+    results.add("SINGLE.G_PER_S", rate);
+    results.add("SINGLE.OVER_TUNED", rate / tuned);
+  }
 
   const Count cells = builtin.nx * builtin.ny;
   const double copy = stepping.copy_bandwidth(cells);
@@ -140,7 +150,7 @@ Results diffusion(const Options& options) {
 }
 
 Results rate(const Options& options) {
-  Stepping stepping(options, 160);
+  Stepping stepping(options, runs_on_gpu() ? 160 : 96);
   const SineModes modes{
       {plane_size(options), options.size_y.value_or(plane_size(options)), stepping.total_steps()}};
   stepping.add_size(modes.builtin);
@@ -150,7 +160,7 @@ Results rate(const Options& options) {
 }
 
 Results sides(const Options& options) {
-  Stepping stepping(options, runs_on_gpu() ? 400 : 128);
+  Stepping stepping(options, runs_on_gpu() ? 400 : 144);
   const int size = plane_size(options);
   stepping.results.add("SIZE", size);
   const double builtin =
@@ -203,7 +213,7 @@ Results materials(const Options& options) {
 }
 
 Results scaling(const Options& options) {
-  Stepping stepping(options, 64);
+  Stepping stepping(options, 96);
   const int size = plane_size(options);
   stepping.results.add("SIZE", size);
   stepping.sine_modes("STRONG", {{size, size, stepping.total_steps()}}, true);

@@ -8,8 +8,11 @@ namespace {
 double find_stable_step(const SurfaceFaces& surface) {
   const Medium medium = surface.medium;
   const Layout layout = medium.material.layout;
+  // In one plain material, a corner of the block has a cell with as many neighbours as any.
+  const bool is_plain = medium.substances.size() == 2 && !medium.varying_conductivity.exists();
+  const Box corner = Box::around(layout.block.lo).grown({1, 1, 1}).clipped(layout.block);
   auto fastest = reduce_cells<Extremes>(
-      "nijimi::diffusion::bulk_rate", layout.block,
+      "nijimi::diffusion::bulk_rate", is_plain ? corner : layout.block,
       KOKKOS_LAMBDA(int i, int j, int k, Extremes& rate) {
         const Count cell = layout.offset(i, j, k);
         const double capacity = medium.substance(cell).capacity;

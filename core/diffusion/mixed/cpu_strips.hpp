@@ -21,23 +21,32 @@ class StripSweep {
  public:
   static constexpr int widest = 32 * line;
 
-  StripSweep(const DeepPass<Step>& pass, const Box& strip) : pass_(pass), strip_(strip) {}
+  StripSweep(const DeepPass<Step>& pass, const Box& strip) : pass_(pass), strip_(strip) {
+    for (int level = 0; level <= pass.steps; ++level) {
+      reach_[level] = strip.grown({pass.steps - level, pass.steps - level, 0}).clipped(pass.domain);
+    }
+  }
 
   void run() {
-    for (int head = reach(0).lo[1]; head < strip_.hi[1] + pass_.steps; ++head) {
-      if (head < reach(0).hi[1]) load_values(head);
-      if (reach(1).spans(1, head - 1)) load_coefficients(head - 1);
-      for (int level = 1; level <= pass_.steps; ++level) {
-        if (reach(level).spans(1, head - level)) advance(level, head - level);
+    for (int head = reach_[0].lo[1]; head < strip_.hi[1] + pass_.steps; head += batch) {
+      for (int level = 0; level <= pass_.steps; ++level) {
+        const int end = std::min(head - level + batch, reach_[level].hi[1]);
+        for (int j = std::max(head - level, reach_[level].lo[1]); j < end; ++j) {
+          if (level == 1) load_coefficients(j);
+          level == 0 ? load_values(j) : advance(level, j);
+          if (level == pass_.steps) store(j);
+        }
       }
-      if (strip_.spans(1, head - pass_.steps)) store(head - pass_.steps);
     }
     pass_.add_to_tally(0, heat_);
   }
 
  private:
   static constexpr int lead = round_up(mixed_depth, line);
-  static constexpr int ring = mixed_depth + 1;
+  // Rows that a level takes in one go, so that the next finds most of them in the first-level
+  // cache.
+  static constexpr int batch = 4;
+  static constexpr int ring = mixed_depth + batch + 2;
 
   // Indexed from the strip's first column. What is never loaded stays 0, which lets nothing flow.
   struct alignas(64) Row {
@@ -50,22 +59,20 @@ class StripSweep {
   };
   struct Store {
     std::array<Coefficients, ring> coefficients;
-    std::array<std::array<Row, 3>, mixed_depth + 1> u;
+    std::array<std::array<Row, ring>, 2> u;  // a level overwrites what the next has finished with
   };
 
-  // The cells of a level that the strip's result depends on.
-  Box reach(int level) const {
-    return strip_.grown({pass_.steps - level, pass_.steps - level, 0}).clipped(pass_.domain);
+  unsigned slot(int j) const {
+    return static_cast<unsigned>(j - strip_.lo[1] + mixed_depth + 1) % ring;
   }
-  int ring_index(int j, int size) const { return (j - strip_.lo[1] + mixed_depth + 1) % size; }
-  Real* u(int level, int j) const { return store_->u[level][ring_index(j, 3)].origin(); }
-  Coefficients& coefficients(int j) const { return store_->coefficients[ring_index(j, ring)]; }
+  Real* u(int level, int j) const { return store_->u[level % 2][slot(j)].origin(); }
+  Coefficients& coefficients(int j) const { return store_->coefficients[slot(j)]; }
   Count row_offset(int j) const { return pass_.step.from.layout.offset(strip_.lo[0], j, 0); }
-  int first_column(int level) const { return reach(level).lo[0] - strip_.lo[0]; }
-  int end_column(int level) const { return reach(level).hi[0] - strip_.lo[0]; }
+  int first_column(int level) const { return reach_[level].lo[0] - strip_.lo[0]; }
+  int end_column(int level) const { return reach_[level].hi[0] - strip_.lo[0]; }
 
   void load_values(int j) {
-    std::copy_n(&pass_.step.from(reach(0).lo[0], j, 0), reach(0).extent(0),
+    std::copy_n(&pass_.step.from(reach_[0].lo[0], j, 0), reach_[0].extent(0),
                 u(0, j) + first_column(0));
   }
 
@@ -85,7 +92,7 @@ class StripSweep {
     const Count pitch = pass_.step.from.layout.stride[1];
     const auto south_face = [&](Count cell) { return pass_.step.between(cell - pitch, cell, 1); };
     Coefficients& row = coefficients(j);
-    if (j == reach(1).lo[1]) fill_row(row.south_faces, j, 0, south_face);
+    if (j == reach_[1].lo[1]) fill_row(row.south_faces, j, 0, south_face);
     fill_row(coefficients(j + 1).south_faces, j + 1, 0, south_face);
     fill_row(row.west_faces, j, 1,
              [&](Count cell) { return pass_.step.between(cell - 1, cell, 0); });
@@ -119,8 +126,8 @@ class StripSweep {
     Real* next = u(level, j);
 
     // Memory is asked for a row ahead, by levels that have time to wait.
-    const Real* upcoming = level == 1 && reach(0).spans(1, j + 2)
-                               ? &pass_.step.from[row_offset(j + 2)]
+    const Real* upcoming = level == 1 && reach_[0].spans(1, j + 1 + batch)
+                               ? &pass_.step.from[row_offset(j + 1 + batch)]
                            : level == 2 && strip_.spans(1, j + 2 - pass_.steps)
                                ? &pass_.step.to[row_offset(j + 2 - pass_.steps)]
                                : centre;
@@ -145,6 +152,7 @@ class StripSweep {
 
   const DeepPass<Step>& pass_;
   Box strip_;
+  std::array<Box, mixed_depth + 1> reach_;  // the cells of each level that the result depends on
   std::unique_ptr<Store> store_ = std::make_unique<Store>();
   Flows heat_;
 };
