@@ -13,7 +13,7 @@ SIZES = [32, 64, 128, 256, 512, 1024, 2048, 4096, 8192]
 def measure(program: str, label: str) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     for size in SIZES:
-        steps = 80 * max(1, min(20, 2048 // size))
+        steps = 96 * max(1, min(16, 2048 // size))
         command = [
             program,
             "bench",
