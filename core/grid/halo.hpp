@@ -44,8 +44,8 @@ class Halo {
   Halo(const Partition& partition, const Layout& layout, int depth)
       : exchange_(halo_links(partition, layout, depth)), interior_(layout.block) {
     const Box& block = layout.block;
-    // Short rows are slow, so along x the rim is as wide as a schedule's tile if there is room.
-    constexpr int tile_width = 224;
+    // Short rows are slow, so along x the rim is as wide as a GPU's strip if there is room.
+    constexpr int tile_width = 14 * Layout::alignment;
     const Cell width{
         block.extent(0) >= 4 * tile_width ? tile_width : round_up(depth, Layout::alignment), depth,
         depth};

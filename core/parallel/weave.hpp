@@ -33,7 +33,8 @@ class Weave {
     });
   }
 
-  // A piece begins after the end of the one in the lane before. The row's own ends get nonsense.
+  // A piece begins after the end of the one in the lane before, and a load that is off by one
+  // number shifts every lane by one. The row's own ends get nonsense.
   static Values before_first(const Real* woven, Count size) {
     return Values::load(woven + size - lanes - 1);
   }

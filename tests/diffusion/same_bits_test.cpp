@@ -128,6 +128,14 @@ TEST(SameBits, AtAContrastThatWouldOverflow) {
   EXPECT_EQ(tuned.field, Solved(problem, {false, true}).field);
 }
 
+// Neighbours differ by little, but rows far apart differ by more than single precision can hold.
+TEST(SameBits, NearTheLargestValues) {
+  DiffusionCase problem = bench::rough_box(2, 60, 2);
+  problem.materials[0].source = Value(1);
+  problem.initial = formula_value("2.5e37 * max(y - 51, -11)", problem.grid);
+  EXPECT_EQ(Solved(problem, {true, true}).field, Solved(problem, {false, true}).field);
+}
+
 TEST(SameBits, OnOneRankThinnerThanAPass) {
   for (const Cell cells : {Cell{1, 1, 1}, {2, 50, 1}, {50, 1, 1}, {3, 3, 3}, {40, 2, 1}}) {
     for (const bool is_periodic : {false, true}) {

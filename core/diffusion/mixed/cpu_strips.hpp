@@ -43,12 +43,12 @@ class StripSweep {
 
  private:
   static constexpr int lead = round_up(mixed_depth, line);
-  // Rows that a level takes in one go, so that the next finds most of them in the first-level
-  // cache.
+  // Rows that a level takes in one go, so that the next finds most of them still close at hand.
   static constexpr int batch = 4;
   static constexpr int ring = mixed_depth + batch + 2;
 
-  // Indexed from the strip's first column. What is never loaded stays 0, which lets nothing flow.
+  // Indexed from the strip's first column. Beyond the columns in use, all stays 0 and nothing
+  // flows.
   struct alignas(64) Row {
     std::array<Real, widest + 2 * lead + 3 * line> values{};
     Real* origin() { return values.data() + lead + line; }
@@ -60,24 +60,27 @@ class StripSweep {
   struct Store {
     std::array<Coefficients, ring> coefficients;
     std::array<std::array<Row, ring>, 2> u;  // a level overwrites what the next has finished with
+    Row zeros;
   };
 
   unsigned slot(int j) const {
     return static_cast<unsigned>(j - strip_.lo[1] + mixed_depth + 1) % ring;
   }
-  Real* u(int level, int j) const { return store_->u[level % 2][slot(j)].origin(); }
+  Real* u(int level, int j) const {
+    return (pass_.domain.spans(1, j) ? store_->u[level % 2][slot(j)] : store_->zeros).origin();
+  }
   Coefficients& coefficients(int j) const { return store_->coefficients[slot(j)]; }
-  Count row_offset(int j) const { return pass_.step.from.layout.offset(strip_.lo[0], j, 0); }
+  Count row_offset(int j) const { return pass_.cell_step.from.layout.offset(strip_.lo[0], j, 0); }
   int first_column(int level) const { return reach_[level].lo[0] - strip_.lo[0]; }
   int end_column(int level) const { return reach_[level].hi[0] - strip_.lo[0]; }
 
   void load_values(int j) {
-    std::copy_n(&pass_.step.from(reach_[0].lo[0], j, 0), reach_[0].extent(0),
+    std::copy_n(&pass_.cell_step.from(reach_[0].lo[0], j, 0), reach_[0].extent(0),
                 u(0, j) + first_column(0));
   }
 
   void store(int j) {
-    std::copy_n(u(pass_.steps, j), strip_.extent(0), &pass_.step.to(strip_.lo[0], j, 0));
+    std::copy_n(u(pass_.steps, j), strip_.extent(0), &pass_.cell_step.to(strip_.lo[0], j, 0));
   }
 
   template <class Find>
@@ -89,13 +92,15 @@ class StripSweep {
   }
 
   void load_coefficients(int j) {
-    const Count pitch = pass_.step.from.layout.stride[1];
-    const auto south_face = [&](Count cell) { return pass_.step.between(cell - pitch, cell, 1); };
+    const Count pitch = pass_.cell_step.from.layout.stride[1];
+    const auto south_face = [&](Count cell) {
+      return pass_.cell_step.between(cell - pitch, cell, 1);
+    };
     Coefficients& row = coefficients(j);
     if (j == reach_[1].lo[1]) fill_row(row.south_faces, j, 0, south_face);
     fill_row(coefficients(j + 1).south_faces, j + 1, 0, south_face);
     fill_row(row.west_faces, j, 1,
-             [&](Count cell) { return pass_.step.between(cell - 1, cell, 0); });
+             [&](Count cell) { return pass_.cell_step.between(cell - 1, cell, 0); });
     fill_row(row.rate, j, 0, [&](Count cell) { return pass_.rate(cell); });
     if (pass_.has_sources) load_sources(0, j);
 
@@ -111,6 +116,16 @@ class StripSweep {
     fill_row(coefficients(j).source, j, 0, [&](Count cell) { return pass_.source(step, cell); });
   }
 
+  // The first two levels fetch the rows of memory that are needed next.
+  const Real* row_to_prefetch(int level, int j) const {
+    const int to_load = j + 1 + batch;
+    const int to_store = j + 2 - pass_.steps;
+    if (level == 1 && reach_[0].spans(1, to_load))
+      return &pass_.cell_step.from[row_offset(to_load)];
+    if (level == 2 && strip_.spans(1, to_store)) return &pass_.cell_step.to[row_offset(to_store)];
+    return u(level - 1, j);
+  }
+
   void advance(int level, int j) {
     const int step = level - 1;
     if (pass_.sources_vary && step > 0) load_sources(step, j);
@@ -121,16 +136,11 @@ class StripSweep {
     const Real* x_faces = row.west_faces.origin();
     const Real* south_faces = row.south_faces.origin();
     const Real* north_faces = coefficients(j + 1).south_faces.origin();
-    const Real* source = (pass_.has_sources ? row : store_->coefficients[0]).source.origin();
+    const Real* source = (pass_.has_sources ? row.source : store_->zeros).origin();
     const Real* rate = row.rate.origin();
     Real* next = u(level, j);
 
-    // Memory is asked for a row ahead, by levels that have time to wait.
-    const Real* upcoming = level == 1 && reach_[0].spans(1, j + 1 + batch)
-                               ? &pass_.step.from[row_offset(j + 1 + batch)]
-                           : level == 2 && strip_.spans(1, j + 2 - pass_.steps)
-                               ? &pass_.step.to[row_offset(j + 2 - pass_.steps)]
-                               : centre;
+    const Real* upcoming = row_to_prefetch(level, j);
     const auto step_one = [&](Count i) {
       next[i] = Step::next(
           {centre[i], centre[i - 1], centre[i + 1], south[i], north[i], 0, 0},

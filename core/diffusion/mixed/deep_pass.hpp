@@ -4,7 +4,7 @@
 
 namespace nijimi::diffusion {
 
-// One pass over memory: `cells` of step.to become what step.from is after `steps` steps.
+// One pass over memory: `cells` of cell_step.to become what cell_step.from is after `steps` steps.
 // Every field has a halo that deep wherever `domain` has no wall. `cells` is as Halo::fill_during
 // gives it, so a schedule may write whole packets: what is past its end is a halo or padding.
 template <class Step>
@@ -12,7 +12,7 @@ struct DeepPass {
   using Real = typename Step::Real;
   static constexpr int tally_slots = 1024;
 
-  Step step;  // its sources by material are listed for one step after another
+  Step cell_step;  // its sources by material are listed for one step after another
   SurfaceFaces surface;
   Field<std::uint8_t> open_sides;  // a bit for each exterior face of a cell
   Array<FaceLaw> laws;             // by step, and then by patch
@@ -25,20 +25,25 @@ struct DeepPass {
   Box cells;
   int steps = 1;
 
-  KOKKOS_FORCEINLINE_FUNCTION int material(Count cell) const { return step.medium.material[cell]; }
-  KOKKOS_FORCEINLINE_FUNCTION Real rate(Count cell) const { return step.rates(material(cell)); }
-  KOKKOS_FORCEINLINE_FUNCTION Real source(int n, Count cell) const {
-    return static_cast<Real>(step.sources.at(cell, n * (material_count + 1) + material(cell)));
+  KOKKOS_FORCEINLINE_FUNCTION int material(Count cell) const {
+    return cell_step.medium.material[cell];
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Real rate(Count cell) const {
+    return cell_step.rates(material(cell));
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Real source(int step, Count cell) const {
+    return static_cast<Real>(
+        cell_step.sources.at(cell, step * (material_count + 1) + material(cell)));
   }
 
-  // Completes step n of a cell with exterior faces, which began at u, and returns their heat.
-  KOKKOS_INLINE_FUNCTION Flows add_surface(int n, Count cell, Real u, Real& next) const {
+  // Completes a step of a cell with exterior faces, which began at u, and returns their heat.
+  KOKKOS_INLINE_FUNCTION Flows add_surface(int step, Count cell, Real u, Real& next) const {
     Flows heat;
     for (int side = 0; side < 2 * Step::dimensions; ++side) {
       if ((open_sides[cell] >> side & 1) == 0) continue;
       const int beyond = material(cell + open_sides.layout.step(side));
       const FaceLaw& law =
-          laws(n * (side_count + material_count) + patch_at(side, beyond, material_count));
+          laws(step * (side_count + material_count) + patch_at(side, beyond, material_count));
       heat.add(dt * surface.gain(law, axis_of(side), cell, u).inflow);
     }
     next = with_heat(next, heat, surface.medium.substance(cell));

@@ -13,7 +13,7 @@ namespace nijimi::diffusion {
 namespace {
 
 Field<std::uint8_t> mark_open_sides(const SurfaceFaces& surface) {
-  const Field<std::uint8_t> open("nijimi::diffusion::open_sides", surface.medium.material.layout);
+  Field<std::uint8_t> open("nijimi::diffusion::open_sides", surface.medium.material.layout);
   for_each_index(
       "nijimi::diffusion::open_sides", std::ssize(surface.cells), KOKKOS_LAMBDA(Count n) {
         for (Count face = surface.first_face(n); face < surface.first_face(n + 1); ++face) {
@@ -33,7 +33,7 @@ class DeepMixedStepper : public Stepper<Real> {
         depth_(halo_depth(physics.problem, physics.partition, method)),
         halo_(physics.partition, physics.layout, depth_),
         is_driven_(physics.problem.varies_in_time()),
-        pass_{.step = Step(physics),
+        pass_{.cell_step = Step(physics),
               .surface = physics.surface.on_device(),
               .open_sides = mark_open_sides(physics.surface.on_device()),
               .laws = Array<FaceLaw>("nijimi::diffusion::laws",
@@ -46,7 +46,7 @@ class DeepMixedStepper : public Stepper<Real> {
               .sources_vary = physics.sources.vary_by_material(),
               .domain = physics.problem.grid.walled_box(),
               .cells = {}} {
-    SourceTerms& sources = pass_.step.sources;
+    SourceTerms& sources = pass_.cell_step.sources;
     sources.by_material =
         Array<double>("nijimi::diffusion::sources", depth_ * sources.by_material.size());
     halo_.fill(physics.medium.material.values);
@@ -58,20 +58,20 @@ class DeepMixedStepper : public Stepper<Real> {
   }
 
   void step(Field<Real>& u, double origin, double dt, Count first, Count end) override {
-    pass_.step.set_step(physics_.problem, dt);
+    pass_.cell_step.set_step(physics_.problem, dt);
     pass_.dt = dt;
-    pass_.step.from = u;
+    pass_.cell_step.from = u;
     for (Count n = first; n < end; n += pass_.steps) {
       pass_.steps = static_cast<int>(std::min<Count>(end - n, depth_));
       if (is_driven_) list_steps(origin, n, pass_.steps);
-      halo_.fill_during(pass_.step.from.values, [&](const Box& cells) {
+      halo_.fill_during(pass_.cell_step.from.values, [&](const Box& cells) {
         pass_.cells = cells;
         deep_pass(pass_);
       });
       for (int m = 0; m < pass_.steps; ++m) made_.join(source_totals_[m].times(dt));
-      std::swap(pass_.step.from, pass_.step.to);
+      std::swap(pass_.cell_step.from, pass_.cell_step.to);
     }
-    u = pass_.step.from;
+    u = pass_.cell_step.from;
   }
 
   Flows take_inflow() override {
@@ -93,9 +93,9 @@ class DeepMixedStepper : public Stepper<Real> {
       source_totals_.push_back(physics_.sources.total_with(by_material));
     }
     laws.resize(pass_.laws.size());
-    sources.resize(pass_.step.sources.by_material.size());
+    sources.resize(pass_.cell_step.sources.by_material.size());
     copy_to_device(pass_.laws, laws);
-    copy_to_device(pass_.step.sources.by_material, sources);
+    copy_to_device(pass_.cell_step.sources.by_material, sources);
   }
 
   const Physics& physics_;

@@ -67,7 +67,7 @@ struct TileTeam {
   // The offset of a packet, given by its place in a tile. Beyond what is stored, other cells stand
   // in: nothing flows across a wall, and a halo is deep enough.
   __device__ Count offset_in(const Tile& tile, int packet, int row) const {
-    const Layout& layout = pass.step.from.layout;
+    const Layout& layout = pass.cell_step.from.layout;
     const int i = tile.corner[0] + packet * columns;
     const bool is_stored = i + columns > layout.stored.lo[0] && i < layout.stored.hi[0];
     const int j = std::clamp(tile.corner[1] + row, layout.stored.lo[1], layout.stored.hi[1] - 1);
@@ -85,8 +85,7 @@ struct TileTeam {
     }
   }
 
-  // Cells beyond a wall stand still. If they grew without bound, even no conductance would pass
-  // NaN.
+  // Cells beyond a wall stand still: if they overflowed, NaN would cross even a conductance of 0.
   __device__ __forceinline__ void load(const Tile& tile, Patch& patch) const {
     const int first_column = tile.corner[0] + gpu::lane() * columns;
 #pragma unroll
@@ -95,12 +94,12 @@ struct TileTeam {
       const Count south = row_offset(tile, r - 1);
 #pragma unroll
       for (int c = 0; c < columns; ++c) {
-        patch.y_faces[r][c] = pass.step.between(south + c, row + c, 1);
+        patch.y_faces[r][c] = pass.cell_step.between(south + c, row + c, 1);
         if (r == rows) continue;
-        patch.x_faces[r][c] = pass.step.between(row + c - 1, row + c, 0);
+        patch.x_faces[r][c] = pass.cell_step.between(row + c - 1, row + c, 0);
         patch.rate[r][c] = pass.domain.spans(0, first_column + c) ? pass.rate(row + c) : 0;
       }
-      if (r < rows) patch.u[r] = *reinterpret_cast<const Packet*>(&pass.step.from[row]);
+      if (r < rows) patch.u[r] = *reinterpret_cast<const Packet*>(&pass.cell_step.from[row]);
     }
     load_sources(tile, 0, patch);
 #pragma unroll
@@ -169,13 +168,14 @@ struct TileTeam {
     for (int m = static_cast<int>(threadIdx.x); m < shared.surface_count; m += threads) {
       const int n = shared.surface_cells[m];
       const Cell cell = cell_in(tile, n);
-      const Flows own = pass.add_surface(step, pass.step.from.layout.offset(cell),
+      const Flows own = pass.add_surface(step, pass.cell_step.from.layout.offset(cell),
                                          shared.value(step % 2, n), shared.value(1 - step % 2, n));
       if (tile.owned.contains(cell)) heat.join(own);
     }
     __syncthreads();
   }
 
+  // A plain tile has no exterior face, and no source that changes.
   template <bool IsPlain>
   __device__ __forceinline__ void take_steps(const Tile& tile, Patch& patch, Shared& shared) const {
     Flows heat;
@@ -196,11 +196,11 @@ struct TileTeam {
 
   __device__ __forceinline__ void store(const Tile& tile, const Patch& patch) const {
     const Cell first = cell_in(tile, first_row() * width + gpu::lane() * columns);
-    Real* start = pass.step.to.values.data() + pass.step.to.layout.offset(first);
+    Real* start = pass.cell_step.to.values.data() + pass.cell_step.to.layout.offset(first);
 #pragma unroll
     for (int r = 0; r < rows; ++r) {
       if (!tile.owned.contains(shifted(first, 1, r))) continue;
-      *reinterpret_cast<Packet*>(start + r * pass.step.to.layout.stride[1]) = patch.u[r];
+      *reinterpret_cast<Packet*>(start + r * pass.cell_step.to.layout.stride[1]) = patch.u[r];
     }
   }
 
@@ -210,8 +210,8 @@ struct TileTeam {
     for (int n = static_cast<int>(threadIdx.x); n < height * per_row; n += threads) {
       const Count cell =
           offset_in(tile, n % per_row * (gpu::warp_size - 1) / (per_row - 1), n / per_row);
-      gpu::prefetch(&pass.step.from[cell]);
-      gpu::prefetch(&pass.step.medium.material[cell]);
+      gpu::prefetch(&pass.cell_step.from[cell]);
+      gpu::prefetch(&pass.cell_step.medium.material[cell]);
       gpu::prefetch(&pass.open_sides[cell]);
     }
   }

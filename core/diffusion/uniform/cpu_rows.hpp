@@ -9,7 +9,8 @@ namespace nijimi::diffusion {
 
 // Steps one woven row of each of the middle slices; `rows` has one more slice at either end. Each
 // result overwrites the slice before: in 3-D the row before, `Pitch` back, and otherwise that row.
-// All the while it fetches a row of memory, `upcoming`, which hides the wait for that.
+// Rows have room for a register more than `size`. All the while it fetches a row of memory,
+// `upcoming`, to hide the wait.
 template <int Pitch, class Update, std::size_t Rows, class Real = typename Update::Real>
 [[gnu::noinline]] void step_woven_rows(const Update update, const std::array<Real*, Rows> rows,
                                        Count size, const Real* upcoming) {

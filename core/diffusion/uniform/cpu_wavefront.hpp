@@ -71,6 +71,7 @@ class TileSweep {
   static constexpr int longest_row = Weave<Real>(widest + 2 * depth).size();
   static constexpr int pitch = ((longest_row / line + 1) | 1) * line;
   static constexpr int slice_size = pitch * (dimensions == 3 ? (tallest + 2 * depth + 2) | 1 : 1);
+  // A level trails by one slice, and is kept one slot further back, so it costs two slots.
   static constexpr int ring = dimensions == 1 ? 1 : 2 * depth + batch + 2;
   static_assert(Weave<Real>(1).size() + line <= Layout::slack);
 
@@ -91,7 +92,7 @@ class TileSweep {
 
   // The woven row through a cell of one level. Each level overwrites the one before, just behind
   // where that is being read: one slice back, and in 3-D one row too.
-  Real* kept(int level, const Cell& cell) const {
+  Real* woven_row(int level, const Cell& cell) const {
     const int back = 1 + depth - level;
     const auto slot = static_cast<unsigned>(cell[along] - reach_[0].lo[along] + back) % ring;
     const int row = dimensions == 3 ? cell[1] - tile_.lo[1] + back : 0;
@@ -107,13 +108,13 @@ class TileSweep {
 
   void load(const Box& box) {
     visit_rows(box, [&](const Cell& row) {
-      weave_.weave(&pass_.from(first_column_, row[1], row[2]), kept(0, row));
+      weave_.weave(&pass_.from(first_column_, row[1], row[2]), woven_row(0, row));
     });
   }
 
   void store(const Box& box) {
     visit_rows(box, [&](const Cell& row) {
-      weave_.unweave(kept(pass_.steps, row), store_.plain_row.data());
+      weave_.unweave(woven_row(pass_.steps, row), store_.plain_row.data());
       const Real* first = &store_.plain_row[row[0] - first_column_];
       Real* target = &pass_.to(row[0], row[1], row[2]);
       if (streams_) return stream_copy(first, box.extent(0), target);
@@ -143,7 +144,8 @@ class TileSweep {
   template <int Slices>
   void advance(int level, const Box& fresh) {
     std::array<Real*, Slices + 2> rows;
-    for (int n = 0; n < Slices + 2; ++n) rows[n] = kept(level - 1, shifted(fresh.lo, along, n - 1));
+    for (int n = 0; n < Slices + 2; ++n)
+      rows[n] = woven_row(level - 1, shifted(fresh.lo, along, n - 1));
     for (int j = 0; j < (dimensions == 3 ? fresh.extent(1) : 1); ++j) {
       const Real* upcoming = upcoming_count_ > 0 ? upcoming_[--upcoming_count_] : rows[0];
       step_woven_rows<pitch>(pass_.update, rows, weave_.size(), upcoming);
@@ -170,7 +172,7 @@ class TileSweep {
     const int outer = places_[cells.lo[0] - first_column_ + direction_of(side)];
     double sum = 0;
     visit_rows(cells, [&](const Cell& cell) {
-      Real* row = kept(level, cell);
+      Real* row = woven_row(level, cell);
       row[outer] = wall.ghost(row[inner], sum, tile_.contains(cell));
     });
     return sum;
@@ -179,8 +181,8 @@ class TileSweep {
   double set_ghost_rows(int level, int side, Wall<Real> wall, const Box& cells) {
     double sum = 0;
     visit_rows(cells, [&](const Cell& row) {
-      const Real* inner = kept(level, row);
-      Real* outer = kept(level, across(row, side));
+      const Real* inner = woven_row(level, row);
+      Real* outer = woven_row(level, across(row, side));
       const Box owned = tile_.contains({tile_.lo[0], row[1], row[2]}) ? tile_ : Box{};
       for (int i = cells.lo[0]; i < cells.hi[0]; ++i) {
         const int place = places_[i - first_column_];

@@ -276,6 +276,8 @@ struct StripTeam {
 
 #pragma unroll 1
     for (int n = 0; n < rounds_ahead; ++n) ask_for_rows(now.loading, shared.loaded[n]);
+    // Every warp begins exactly `rounds` rounds, as the barrier needs: open rows end before the
+    // last.
     for (; now.round_number < rounds; ++now.round_number, now.first_row += rows) {
       if (has_work() && now.first_row - levels > pass.wall_index(2)) {
         if (strip.at_west_wall) {
@@ -311,6 +313,7 @@ struct StripTeam {
     team.strips =
         std::max({divide_up(team.padded_width() - walls * margin, width - 2 * margin), walls, 1});
     const bool ends_at_wall = pass.cells.spans(1, pass.wall_index(3));
+    // What walls cost was measured on an H100.
     team.bands = Bands::plan({.slow_columns = walls,
                               .other_columns = team.strips - walls,
                               .slowness = 1.2,
