@@ -129,7 +129,7 @@ TEST(SameBits, AtAContrastThatWouldOverflow) {
 }
 
 // Neighbours differ by little, but rows far apart differ by more than single precision can hold.
-TEST(SameBits, NearTheLargestValues) {
+TEST(SameBits, NearTheHighestValues) {
   DiffusionCase problem = bench::rough_box(2, 60, 2);
   problem.materials[0].source = Value(1);
   problem.initial = formula_value("2.5e37 * max(y - 51, -11)", problem.grid);
