@@ -313,7 +313,7 @@ struct StripTeam {
     team.strips =
         std::max({divide_up(team.padded_width() - walls * margin, width - 2 * margin), walls, 1});
     const bool ends_at_wall = pass.cells.spans(1, pass.wall_index(3));
-    // What walls cost was measured on an H100.
+    // What walls cost was measured on an H200.
     team.bands = Bands::plan({.slow_columns = walls,
                               .other_columns = team.strips - walls,
                               .slowness = 1.2,
