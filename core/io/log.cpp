@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <regex>
-#include <sstream>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -28,13 +27,12 @@ bool is_reading(const std::string& key) {
 }  // namespace
 
 std::map<std::string, double> read_log(const Path& path) {
-  std::string text = read_text(path);
-  std::replace(text.begin(), text.end(), '\r', '\n');
-  std::istringstream lines(text);
+  const std::string text = read_text(path);
   std::map<std::string, double> results;
-  for (std::string line; std::getline(lines, line);) {
+  for (std::string_view unread = text; !unread.empty();) {
+    const std::string_view line = take_line(unread);
     const std::size_t equals = line.find('=');
-    if (equals == std::string::npos) continue;
+    if (equals == std::string_view::npos) continue;
     std::string key(trimmed(line.substr(0, equals)));
     if (lower_case(key) == "mass") key = "MASS";
     if (lower_case(key) == "centre") key = "CENTRE";
