@@ -40,7 +40,8 @@ void read_numbers(const std::vector<std::string>& words, Builtin& builtin) {
 
 bool passes_check(const Summary& summary, bool is_single, Count steps) {
   const double slack = is_single ? 1e-6 : 1e-10;
-  const double mass_slack = is_single ? 1e-5 + 1.2e-7 * static_cast<double>(steps) : 1e-8;
+  const double mass_slack =
+      is_single ? std::min(1e-5 + 1.2e-7 * static_cast<double>(steps), 1e-4) : 1e-8;
   return summary.min >= -slack && summary.max <= 1 + slack && summary.stored >= -slack &&
          summary.stored <= 1 + mass_slack;
 }

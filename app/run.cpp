@@ -51,7 +51,8 @@ Outcome run_case(RunArguments arguments) {
   const RunResult result = run_to_end(problem, *model, arguments.options);
   const Summary& summary = result.summary;
   const Clock& clock = model->clock();
-  outcome.has_passed = summary.is_balanced();
+  outcome.has_passed = summary.passes();
+  if (!summary.fault.empty()) tell(summary.fault);
   append(
       report,
       {model->plan().front(), {"TIME", exact(clock.time)}, {"STEPS", std::to_string(clock.steps)}});

@@ -1,6 +1,5 @@
 # What the library needs beside Kokkos. Its installed configuration reads this file too.
 find_package(fmt REQUIRED)
-find_package(muparser REQUIRED)
 find_package(OpenMP COMPONENTS CXX)
 find_package(PNG REQUIRED)
 find_package(tomlplusplus REQUIRED)

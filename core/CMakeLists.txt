@@ -4,6 +4,10 @@ add_library(nijimi_base STATIC base/text.cpp)
 target_include_directories(nijimi_base PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_link_libraries(nijimi_base PRIVATE fmt::fmt)
 
+add_library(nijimi_formula STATIC
+  formula/formula.cpp formula/parser.cpp formula/separation.cpp formula/variation.cpp)
+target_link_libraries(nijimi_formula PUBLIC nijimi_base PRIVATE fmt::fmt)
+
 add_library(nijimi_ranks STATIC parallel/placement.cpp grid/partition.cpp)
 target_link_libraries(nijimi_ranks PUBLIC nijimi_base
   PRIVATE fmt::fmt $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
@@ -34,25 +38,29 @@ endif()
 add_library(nijimi_case STATIC
   case/builtin.cpp case/case.cpp case/entry.cpp case/overrides.cpp case/diffusion_case.cpp
   case/diffusion_reader.cpp case/flood_reader.cpp case/river_reader.cpp case/time_course.cpp
-  case/reader.cpp case/value.cpp case/value_reader.cpp)
-target_link_libraries(nijimi_case PUBLIC nijimi_io
-  PRIVATE fmt::fmt muparser::muparser tomlplusplus::tomlplusplus)
+  case/reader.cpp case/series.cpp case/value.cpp case/value_reader.cpp)
+target_link_libraries(nijimi_case PUBLIC nijimi_formula nijimi_io
+  PRIVATE fmt::fmt tomlplusplus::tomlplusplus)
 
 add_library(nijimi_host STATIC
-  diffusion/painting.cpp diffusion/plan.cpp diffusion/probe.cpp
+  diffusion/explicit_steps.cpp diffusion/plan.cpp diffusion/probe.cpp
   flood/profile.cpp flood/river_map.cpp)
 target_link_libraries(nijimi_host PUBLIC nijimi_case nijimi_ranks)
 
 add_library(nijimi_kernels STATIC
   parallel/exchange.cpp parallel/runtime.cpp
   solve/coarsest_level.cpp solve/gathered_level.cpp solve/level.cpp solve/solver.cpp
-  diffusion/medium.cpp diffusion/model.cpp diffusion/physics.cpp diffusion/sources.cpp
+  solve/unsymmetric.cpp
+  model/cell_means.cpp model/face_values.cpp model/sampling.cpp
+  diffusion/medium.cpp diffusion/model.cpp diffusion/painting.cpp diffusion/physics.cpp
+  diffusion/single_precision.cpp diffusion/sources.cpp
   diffusion/stepper.cpp diffusion/surface.cpp diffusion/uniform/stepper.cpp
   diffusion/mixed/deep_stepper.cpp diffusion/mixed/stepper.cpp
   diffusion/implicit/equation.cpp diffusion/implicit/implicit_scheme.cpp
-  diffusion/implicit/newton.cpp diffusion/implicit/steady_scheme.cpp
+  diffusion/implicit/linearisation.cpp diffusion/implicit/newton.cpp
+  diffusion/implicit/steady_scheme.cpp
   flood/flood.cpp flood/gauges.cpp flood/inflows.cpp flood/model.cpp flood/rivers.cpp
-  flood/sides.cpp flood/surface_step.cpp
+  flood/sides.cpp flood/surface_step.cpp flood/weather.cpp
   bench/himeno.cpp bench/yardsticks.cpp)
 target_link_libraries(nijimi_kernels PUBLIC nijimi_host PRIVATE nijimi_kokkos)
 
@@ -81,7 +89,7 @@ target_compile_features(nijimi_core PUBLIC cxx_std_20)
 target_link_libraries(nijimi_core PUBLIC Kokkos::kokkos PRIVATE nijimi_run nijimi_kokkos)
 
 # Reading Kokkos's headers takes longer than most files do, so files are compiled in groups.
-set_target_properties(nijimi_io nijimi_case nijimi_host nijimi_run
+set_target_properties(nijimi_formula nijimi_io nijimi_case nijimi_host nijimi_run
   PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 set_target_properties(nijimi_kernels PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 get_target_property(kernel_sources nijimi_kernels SOURCES)

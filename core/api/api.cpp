@@ -25,7 +25,7 @@ std::map<std::string, double> run_case(const std::filesystem::path& file,
   AnyCase problem = read_case(file, overrides);
   const auto model = make_model(problem, {});
   const RunResult result = run_to_end(common_part(problem), *model);
-  if (!result.summary.is_balanced())
+  if (!result.summary.passes())
     throw RunFailure("the balance is out by " + brief(result.summary.balance));
   std::map<std::string, double> numbers{{"TIME", model->clock().time},
                                         {"STEPS", static_cast<double>(model->clock().steps)}};
@@ -56,7 +56,7 @@ void detail::diffuse(double* values, int dimensions, const std::array<std::int64
   Field<double> u("nijimi::diffusion::u", physics.layout);
   Kokkos::fence();
   copy_values(u, values, true);
-  diffusion::make_uniform_stepper<double>(physics, {})->step(u, 0, 1, 0, steps);
+  diffusion::make_uniform_stepper<double>(physics, {})->step(u, {{0, 1}, 1}, 0, steps);
   copy_values(u, values, false);
   Kokkos::fence();
 }

@@ -75,6 +75,17 @@ struct Box {
             {std::min(hi[0], to.hi[0]), std::min(hi[1], to.hi[1]), std::min(hi[2], to.hi[2])}};
   }
 
+  // The smallest box that holds both.
+  constexpr Box joined(const Box& other) const {
+    if (empty() || other.empty()) return empty() ? other : *this;
+    Box box;
+    for (int axis = 0; axis < 3; ++axis) {
+      box.lo[axis] = std::min(lo[axis], other.lo[axis]);
+      box.hi[axis] = std::max(hi[axis], other.hi[axis]);
+    }
+    return box;
+  }
+
   constexpr bool operator==(const Box&) const = default;
 };
 

@@ -41,19 +41,19 @@ struct Grid {
   Point origin{0, 0, 0};
   std::array<bool, 3> periodic{};
 
-  Box box() const { return {{0, 0, 0}, cells}; }
-  double spacing(int axis) const { return size[axis] / cells[axis]; }
-  double cell_volume() const { return spacing(0) * spacing(1) * spacing(2); }
+  constexpr Box box() const { return {{0, 0, 0}, cells}; }
+  constexpr double spacing(int axis) const { return size[axis] / cells[axis]; }
+  constexpr double cell_volume() const { return spacing(0) * spacing(1) * spacing(2); }
 
   // The coordinate of a place measured in cells. Along a missing dimension it is 0.
-  double coordinate(int axis, double index) const {
+  constexpr double coordinate(int axis, double index) const {
     return axis < dimensions ? origin[axis] + index * spacing(axis) : 0;
   }
-  Point centre(const Cell& cell) const {
+  constexpr Point centre(const Cell& cell) const {
     return {coordinate(0, cell[0] + 0.5), coordinate(1, cell[1] + 0.5),
             coordinate(2, cell[2] + 0.5)};
   }
-  Point face_centre(const Cell& cell, int side) const {
+  constexpr Point face_centre(const Cell& cell, int side) const {
     Point point = centre(cell);
     point[axis_of(side)] = coordinate(axis_of(side), cell[axis_of(side)] + side % 2);
     return point;
@@ -111,7 +111,7 @@ struct Grid {
     return box().grown({periodic[0] ? endless : 0, periodic[1] ? endless : 0,  //
                         periodic[2] ? endless : 0});
   }
-  Cell wrapped(Cell cell) const {
+  constexpr Cell wrapped(Cell cell) const {
     for (int axis = 0; axis < 3; ++axis) {
       if (periodic[axis]) cell[axis] = wrap(cell[axis], cells[axis]);
     }

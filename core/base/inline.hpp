@@ -1,8 +1,17 @@
 #pragma once
 
-// For a function that kernels call, in a header that does not need Kokkos.
+// For functions that kernels call, in headers that do not need Kokkos. A routine is too large to
+// be copied into each of its callers.
 #if defined(__CUDACC__) || defined(__HIPCC__)
 #define NIJIMI_INLINE __host__ __device__ __forceinline__
+#define NIJIMI_ROUTINE __host__ __device__ __noinline__ inline
 #else
 #define NIJIMI_INLINE [[gnu::always_inline]] inline
+#define NIJIMI_ROUTINE inline
+#endif
+
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define NIJIMI_COMPILING_FOR_DEVICE true
+#else
+#define NIJIMI_COMPILING_FOR_DEVICE false
 #endif

@@ -27,6 +27,20 @@ struct FirstCell {
   constexpr bool is_found() const { return position != FirstCell{}.position; }
 };
 
+// The lowest of some values, and the first place that has it. One that is not finite counts as −∞.
+struct Lowest {
+  double value = std::numeric_limits<double>::max();
+  std::int64_t position = 0;
+
+  constexpr void add(double number, std::int64_t place) {
+    join({number - number == 0 ? number : -std::numeric_limits<double>::infinity(), place});
+  }
+  constexpr void join(const Lowest& other) {
+    if (other.value < value || (other.value == value && other.position < position)) *this = other;
+  }
+  bool is_below(double least) const { return value < least || !std::isfinite(value); }
+};
+
 struct Moments {
   double sum = 0;
   double squares = 0;

@@ -53,7 +53,7 @@ class Stepping {
     run.rate = results.add_rate(name, "G_PER_S", cells * steps_ / giga, timing);
     results.add(name + ".BYTES_PER_CELL", ranks::sum(bytes) / cells);
     const Summary summary = run.model->summary();
-    results.check(name, summary.is_balanced());
+    results.check(name, summary.passes());
     return run;
   }
 

@@ -39,7 +39,7 @@ Results flood(const Options& options) {
     results.add(name + ".BYTES_PER_CELL", ranks::sum(peak_bytes([&] { model->start(); })) / cells);
     const Timing timing = time_repeats(options.repeats, [&] { model->advance(1e9, steps); });
     const Summary summary = model->summary();
-    results.check(name, summary.is_balanced() && summary.min >= 0 && summary.max < 3);
+    results.check(name, summary.passes() && summary.min >= 0 && summary.max < 3);
     return results.add_rate(name, "G_PER_S", cells * steps / 1e9, timing);
   };
   const double wet = rate("WET", 1);

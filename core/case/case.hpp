@@ -48,26 +48,15 @@ struct Case {
   Output output;
   std::vector<Probe> probes;
 
-  // In order: the rows of every series and the bends of every formula in t, and where they jump.
-  std::vector<double> series_times, jumps;
-  double shortest_gap = INFINITY;  // between two rows of any one of them, within the run
-
   std::filesystem::path file;
   std::string text;      // as the user wrote it, with overrides
   std::string identity;  // the settings that decide the result, in a canonical form
   std::vector<std::filesystem::path> input_files;
 
-  // Notes the rows of one series, which are in order. A repeated time is a jump.
-  void add_rows(const std::vector<double>& times);
+  Period whole_run() const { return {0, time ? time->end : 0}; }
 
   // 0, every multiple of output.every, and the end.
   std::vector<double> output_times() const;
-
-  // The times that steps land on, after 0: the outputs and the jumps.
-  std::vector<double> stop_times() const;
-
-  // The first row of any series that is clearly between two times, or else the second of them.
-  double next_series_row(double after, double before) const;
 };
 
 // How a case is computed. No choice changes what it means.

@@ -4,7 +4,7 @@
 
 namespace nijimi {
 
-int DiffusionCase::material_at(const Cell& cell) const {
+int DiffusionCase::material_at(const Cell& cell, const std::function<double(int)>& where) const {
   std::optional<double> label;
   const auto has_label = [&](const Region& region) {
     if (region.label && !label) label = label_at(cell);
@@ -12,9 +12,11 @@ int DiffusionCase::material_at(const Cell& cell) const {
   };
   for (auto index = static_cast<int>(materials.size()) - 1; index > 0; --index) {
     const Region& region = materials[index].region;
-    if (region.bounds.contains(cell) && has_label(region) && (!region.test || region.test(cell))) {
-      return index;
-    }
+    if (!region.bounds.contains(cell) || !has_label(region) || (region.test && !region.test(cell)))
+      continue;
+    if (!region.where) return index;
+    const double known = where ? where(index) : NAN;
+    if ((std::isfinite(known) ? known : region.where->in_cell(grid, cell, 0)) != 0) return index;
   }
   if (!has_label(materials[0].region)) {
     throw InputError(materials[0].origin + ": no material has label " + brief(label.value_or(0)) +

@@ -14,9 +14,8 @@ struct Exterior {
   double convection = 0;
   double emissivity = 0;
 
-  bool is_insulated() const {
-    return !is_held && convection == 0 && emissivity == 0 && flux.is_zero();
-  }
+  bool has_outside() const { return is_held || convection > 0 || emissivity > 0; }
+  bool is_insulated() const { return !has_outside() && flux.is_zero(); }
 
   static Exterior held(Value value) {
     Exterior exterior;
@@ -26,11 +25,13 @@ struct Exterior {
   }
 };
 
-// The cells within `bounds` that have the label, if one is given, and pass the test, if any.
+// The cells within `bounds` that have the label, pass the test and have a `where` that is not 0,
+// as far as these are given.
 struct Region {
   Box bounds;
   std::optional<double> label;
   std::function<bool(const Cell&)> test;
+  std::optional<Value> where{};
 };
 
 struct TablePoint {
@@ -42,7 +43,7 @@ struct Material {
   std::string name;
   std::string origin;
   Region region;
-  Point conductivity{};  // by axis, unless there is a field or a table
+  Point conductivity{};  // by axis, unless there is a field; of a table, the largest
   std::optional<Value> conductivity_field;
   std::vector<TablePoint> conductivity_table;
   double capacity = 1;
@@ -63,8 +64,13 @@ struct DiffusionCase : Case {
   Value initial;
   std::string temperature_unit;  // "K", "C" or empty
 
-  // The index of the material in a cell.
-  int material_at(const Cell& cell) const;
+  // The index of the material in a cell. `where` gives a material's `where` there, if it is known.
+  int material_at(const Cell& cell, const std::function<double(int)>& where = nullptr) const;
+
+  // A box round the cells of a material.
+  Box bounds_of(int material) const {
+    return material == 0 ? grid.box() : materials[material].region.bounds.clipped(grid.box());
+  }
 
   // Whether any value passes the test: sources, sides and regions, but not the initial field.
   bool any_value(const std::function<bool(const Value&)>& test) const;

@@ -54,11 +54,23 @@ class DiffusionReader {
         material.exterior = exterior(entry, "held", std::nullopt);
       } else {
         read_conductivity(entry["conductivity"], material);
-        if (entry["capacity"]) material.capacity = entry["capacity"].positive();
+        if (entry["capacity"]) {
+          material.capacity = entry["capacity"].positive();
+        } else if (case_.time && !case_.temperature_unit.empty()) {
+          entry["capacity"].refuse(
+              "is missing; heat in time needs it. It is density times specific heat, in J/m3/K");
+        }
         material.source = values_.value(entry["source"]);
       }
       case_.materials.push_back(std::move(material));
     }
+  }
+
+  Value temperature(const Entry& entry, std::optional<int> side = std::nullopt) {
+    Value value = values_.value(entry, side);
+    if (!case_.temperature_unit.empty())
+      ValueReader::set_floor(entry, {-case_.kelvin_at_zero(), "is below absolute zero"}, value);
+    return value;
   }
 
  private:
@@ -66,11 +78,11 @@ class DiffusionReader {
     for (const char* key : {"flux", "convection", "ambient", "emissivity"}) {
       entry.allow_one_of({held_key, key});
     }
-    if (entry[held_key]) return Exterior::held(values_.value(entry[held_key], side));
+    if (entry[held_key]) return Exterior::held(temperature(entry[held_key], side));
 
     Exterior exterior;
     exterior.flux = values_.value(entry["flux"], side);
-    exterior.outside = values_.value(entry["ambient"], side);
+    exterior.outside = temperature(entry["ambient"], side);
     const bool has_coefficient = entry["convection"] || entry["emissivity"];
     if (entry["ambient"] && !has_coefficient)
       entry["ambient"].refuse("needs convection or emissivity");
@@ -84,9 +96,6 @@ class DiffusionReader {
       if (case_.temperature_unit.empty()) {
         emissivity.refuse(
             R"(radiation needs temperature_unit = "K" or "C" at the top of the file)");
-      }
-      if (exterior.outside.is_constant() && exterior.outside.constant < -case_.kelvin_at_zero()) {
-        entry["ambient"].refuse("is below absolute zero");
       }
     }
     return exterior;
@@ -117,9 +126,7 @@ class DiffusionReader {
         return std::hypot(p[0] - c[0], p[1] - c[1], p[2] - c[2]) <= r;
       };
     } else if (const Entry where = entry["where"]) {
-      region.test = [grid = grid_, inside = values_.fixed_value(where)](const Cell& cell) {
-        return inside.in_cell(grid, cell, 0) != 0;
-      };
+      region.where = values_.fixed_value(where);
     } else if (const Entry label = entry["label"]) {
       if (!case_.label_at) label.refuse("needs an image: give labels in [grid]");
       region.label = label.whole_number();
@@ -134,10 +141,13 @@ class DiffusionReader {
     }
     if (entry.is_table() && entry["table"]) {
       material.conductivity_table = table(entry["table"]);
+      material.conductivity.fill(
+          std::ranges::max(material.conductivity_table, {}, &TablePoint::conductivity)
+              .conductivity);
     } else if (entry.is_table() || entry.is_text()) {
       Value field = values_.fixed_value(entry);
-      field.may_be_negative = false;
       if (field.is_constant() && field.constant < 0) entry.refuse("must be 0 or more");
+      field.floor = {0, "is negative"};
       material.conductivity_field = field;
     } else if (entry.is_list()) {
       for (const Entry& part : entry.list()) part.not_negative();
@@ -174,7 +184,7 @@ void read_diffusion(const Entry& root, ValueReader& values, DiffusionCase& probl
   reader.read_boundary(root["boundary"]);
   reader.read_materials(root["material"]);
   root["initial"].allow_only({"value"});
-  problem.initial = values.value(root["initial"]["value"]);
+  problem.initial = reader.temperature(root["initial"]["value"]);
 }
 
 }  // namespace nijimi

@@ -79,11 +79,10 @@ struct FloodCase : Case {
   std::vector<Reach> reaches;
   double arrival_depth = 0.01;
 
-  double ground(const Cell& cell) const {
-    return elevation.varying ? elevation.varying(cell, grid.centre(cell), 0) : elevation.constant;
-  }
+  double ground(const Cell& cell) const { return elevation.unchecked(cell, grid.centre(cell), 0); }
   // Some files mark a gap with the largest float, and do not say so.
-  bool has_data(const Cell& cell) const { return std::abs(ground(cell)) < 1e20; }
+  static bool is_data(double ground) { return std::abs(ground) < 1e20; }
+  bool has_data(const Cell& cell) const { return is_data(ground(cell)); }
 
   // If either of rain and infiltration needs a field, both get one.
   bool has_rate_fields() const { return rain.varies_in_space || infiltration.varies_in_space; }

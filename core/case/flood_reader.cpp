@@ -34,6 +34,7 @@ void read_flood_sides(const Entry& boundary, ValueReader& values, FloodCase& pro
     if (entry && !entry.is_table()) {
       if (entry.choice({"open", "wall"}) == "open")
         problem.sides[side].kind = FloodSide::Kind::open;
+      problem.sides[side].value.origin = entry.origin();
       continue;
     }
     entry.allow_only({"level", "discharge"});

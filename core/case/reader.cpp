@@ -183,6 +183,20 @@ AnyCase parse_case(const std::string& text, const std::filesystem::path& path,
   return any;
 }
 
+// A capacity of 1 is the same as none, which format 1's checkpoints of heat problems may have.
+bool is_same_problem(const std::string& identity, const std::string& other) {
+  const auto settings_of = [](const std::string& text) {
+    toml::table settings = parse_toml(text, "the checkpoint");
+    if (toml::array* materials = settings["material"].as_array()) {
+      materials->for_each([](toml::table& material) {
+        if (material["capacity"].value<double>() == 1) material.erase("capacity");
+      });
+    }
+    return settings;
+  };
+  return settings_of(identity) == settings_of(other);
+}
+
 AnyCase read_case(const std::filesystem::path& path, const std::vector<std::string>& overrides) {
   return parse_case(io::read_text(path), path, overrides);
 }

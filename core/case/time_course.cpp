@@ -1,81 +1,193 @@
 #include "case/time_course.hpp"
 
-#include "base/sum.hpp"
+#include "base/error.hpp"
+#include "case/series.hpp"
+#include "formula/separation.hpp"
 
 namespace nijimi {
 namespace {
 
-using Course = std::function<double(double)>;
+using formula::Variation;
 
-// The first time with the new value, if the change between two times is a jump.
-std::optional<double> find_jump(const Course& course, double before, double after) {
-  const double height = std::abs(course(after) - course(before));
-  for (int halvings = 0; halvings < 45; ++halvings) {
-    const double middle = (before + after) / 2;
-    const bool is_early =
-        std::abs(course(middle) - course(before)) > std::abs(course(after) - course(middle));
-    (is_early ? after : before) = middle;
-    if (!(std::abs(course(after) - course(before)) > height / 2)) return std::nullopt;
-  }
-  return after;
-}
+// Between two knots, a formula is within this part of its scale of a straight line.
+constexpr double knot_tolerance = 0.02;
+constexpr int most_work_for_knots = 400'000;
+// Times that differ by less than this part of themselves are not told apart.
+constexpr double time_resolution = 1e-12;
 
-// The times between which the course is within 2% of its range of a straight line. A jump is there
-// twice.
-std::vector<double> find_rows(const Course& course, double end, int samples) {
-  // Unevenly spaced, so that no cycle can hide between them.
-  const auto time_of = [&](int n) {
-    return end * (n + (n % samples == 0 ? 0 : 0.25 * std::sin(n * 2.4))) / samples;
-  };
-  std::vector<double> values(samples + 1);
-  Extremes range;
-  for (int n = 0; n <= samples; ++n) {
-    values[n] = course(time_of(n));
-    if (std::isfinite(values[n])) range.add(values[n]);
+// The number between two that has the fewest digits, since that is what the formula will have.
+double roundest_between(double from, double to) {
+  double unit = 1;
+  while (unit * to > 1) unit /= 10;
+  for (int digits = 0; digits < 330 && unit < 1e300; ++digits, unit *= 10) {
+    const double time = std::floor(to * unit) / unit;
+    if (time >= from && time <= to) return time;
   }
-  const double tolerance = 0.02 * (range.max - range.min);
-  if (!(tolerance > 1e-14 * std::abs(range.max))) return {};
-  const auto change = [&](int n) {
-    return n < 1 || n > samples ? 0 : std::abs(values[n] - values[n - 1]);
-  };
-
-  std::vector<double> rows;
-  int start = 0;
-  Extremes slopes;  // the lines from the start that are still close enough: from max up to min
-  for (int n = 1; n <= samples; ++n) {
-    const bool stands_out = change(n) > 2 * (change(n - 1) + change(n + 1)) + 1e-6 * tolerance;
-    if (const auto jump =
-            stands_out ? find_jump(course, time_of(n - 1), time_of(n)) : std::nullopt) {
-      rows.insert(rows.end(), 2, *jump);
-      start = n;
-      slopes = {};
-      continue;
-    }
-    const auto slope = [&](double lift) {
-      return (values[n] + lift - values[start]) / (time_of(n) - time_of(start));
-    };
-    if (slope(0) < slopes.max || slope(0) > slopes.min) {
-      start = n - 1;
-      rows.push_back(time_of(start));
-      slopes = {};
-    }
-    slopes.join({slope(tolerance), slope(-tolerance)});
-  }
-  return rows;
+  return to;
 }
 
 }  // namespace
 
-void note_time_course(const Value& formula, double end, Case& problem) {
-  const Grid& grid = problem.grid;
-  const int places = formula.varies_in_space ? 3 : 1;
-  for (int place = 1; place <= places; ++place) {
-    Point point{};
-    for (int axis = 0; axis < grid.dimensions; ++axis)
-      point[axis] = grid.origin[axis] + grid.size[axis] * place / (places + 1);
-    const Course course = [&](double time) { return formula.varying({}, point, time); };
-    problem.add_rows(find_rows(course, end, formula.varies_in_space ? 20'000 : 250'000));
+Extremes range_of(const Driver& driver, const Grid& grid, const Period& period) {
+  const Value& value = *driver.value;
+  if (value.by_cell) return {value.floor.least, formula::infinity};
+  if (value.is_constant()) return {value.constant, value.constant};
+  if (value.series) {
+    const Variation variation = value.series->variation(period);
+    return {variation.lo, variation.hi};
   }
+  const formula::Enclosure range = formula::enclose(
+      value.formula->program(), extent_of(grid, driver.cells, driver.side, period), 0);
+  return {range.lo, range.hi};
+}
+
+double TimeCourse::Strand::scale(const Variation& over_period) const {
+  return is_level ? typical : std::max(typical, over_period.size());
+}
+
+double TimeCourse::Strand::relative(double change, const Variation& over_period) const {
+  return change == 0 ? 0 : lesser(1, change / scale(over_period));
+}
+
+// The piece of the run that leaves most in doubt is halved, a fixed number of times.
+void TimeCourse::Strand::find_typical(const Period& run) {
+  using Piece = std::pair<Period, Variation>;
+  std::vector<Piece> pieces{{run, variation(run)}};
+  for (int halvings = 0; halvings < 100; ++halvings) {
+    Piece& worst = *std::ranges::max_element(
+        pieces, {}, [](const Piece& piece) { return piece.second.swing * piece.first.length(); });
+    const Period early{worst.first.from, worst.first.middle()};
+    const Period late{early.to, worst.first.to};
+    worst = {early, variation(early)};
+    pieces.emplace_back(late, variation(late));
+  }
+  Extremes range;
+  double mean_size = 0;
+  for (const auto& [period, bounds] : pieces) {
+    if (!std::isfinite(bounds.size())) continue;
+    range.join({bounds.lo, bounds.hi});
+    mean_size += bounds.size() * period.length() / run.length();
+  }
+  typical = is_level ? std::max(range.max - range.min, 0.0) : mean_size;
+}
+
+void TimeCourse::Strand::find_knots(const Period& run, const Value& value) {
+  int work = 0;
+  const auto is_straight = [&](double from, double to) {
+    const Variation bounds = variation({from, to});
+    work += bounds.work;
+    return relative(bounds.bend, bounds) <= knot_tolerance;
+  };
+
+  double unresolved = 0;
+  double length = run.length();
+  for (double time = run.from; !is_straight(time, run.to);) {
+    if (work > most_work_for_knots) return knots.clear();
+    // The piece's end lies between these. Where the formula is smooth, it need not be exact.
+    double good = time;
+    double bad = run.to;
+    const auto is_jump = [&] { return bad - good <= std::max(0x1p-48 * bad, 1e-40 * run.to); };
+    for (double end = std::min(time + length, (time + bad) / 2); !is_jump();
+         end = std::min(time + 2 * (good > time ? good - time : bad - time), (good + bad) / 2)) {
+      (is_straight(time, end) ? good : bad) = end;
+      if (bad - good < 0.2 * (good - time) && is_straight(good, bad)) break;
+    }
+    const double end = is_jump() ? roundest_between(good * (1 - 0x1p-49), bad) : good;
+    knots.insert(knots.end(), is_jump() ? 2 : 1, end);
+    if (const Period piece{time, good}; !is_level && piece.length() < time_resolution * good) {
+      const double size = variation({time, bad}).size();
+      if (std::isfinite(size)) unresolved += size * (bad - time);
+    }
+    if (good > time) length = good - time;
+    time = is_jump() ? bad : good;
+    if (unresolved > 1e-3 * typical * run.length()) {
+      throw InputError(value.origin + ": the pulse at t = " + exact(time) + " s lasts under " +
+                       brief(time_resolution) + " of that time, which numbers cannot resolve");
+    }
+  }
+}
+
+void TimeCourse::add_formula(const Driver& driver, const Case& problem) {
+  const Grid& grid = problem.grid;
+  const formula::Extent domain = extent_of(grid, driver.cells, driver.side, problem.whole_run());
+  const Point spacing{grid.spacing(0), grid.spacing(1), grid.spacing(2)};
+  for (const formula::Term& term : formula::separate(driver.value->formula->expression(), domain)) {
+    if (term.moving.empty()) continue;
+    const auto variation = [domain, spacing, factors = term.moving](const Period& period) {
+      const auto extent = domain.with_range(formula::time_variable, period.from, period.to);
+      Variation product{1, 1, 0, 0, 0};
+      for (const formula::Formula& factor : factors)
+        product = product.times(formula::variation_in_time(factor, extent, spacing));
+      return product;
+    };
+    Strand strand{variation, driver.is_level, std::abs(term.coefficient), driver.gain};
+    for (const formula::Formula& factor : term.fixed)
+      strand.unit *= formula::enclose(factor.program(), domain, 0).size();
+    if (strand.unit == 0) continue;
+    strand.find_typical(problem.whole_run());
+    strand.find_knots(problem.whole_run(), *driver.value);
+    strands_.push_back(std::move(strand));
+  }
+}
+
+TimeCourse::TimeCourse(const Case& problem, const std::vector<Driver>& drivers) {
+  for (const Driver& driver : drivers) {
+    if (!driver.value->varies_in_time) continue;
+    const auto series = driver.value->series;
+    if (!series) {
+      add_formula(driver, problem);
+      continue;
+    }
+    Strand& strand = strands_.emplace_back(
+        Strand{[series](const Period& period) { return series->variation(period); },
+               driver.is_level, 1, driver.gain});
+    strand.find_typical(problem.whole_run());
+    for (const io::SeriesRow& row : series->rows) strand.knots.push_back(row.time);
+  }
+  for (const Strand& strand : strands_)
+    knots_.insert(knots_.end(), strand.knots.begin(), strand.knots.end());
+  std::erase_if(knots_, [&](double time) { return time <= 0 || time >= problem.whole_run().to; });
+  std::ranges::sort(knots_);
+}
+
+double next_between(const std::vector<double>& times, double after, double before) {
+  const auto time = std::ranges::upper_bound(times, after * (1 + time_resolution));
+  return time != times.end() && *time < before * (1 - time_resolution) ? *time : before;
+}
+
+std::vector<double> TimeCourse::sharp_knots(double step) const {
+  std::vector<double> sharp;
+  for (const Strand& strand : strands_) {
+    for (std::size_t n = 0; n < strand.knots.size(); ++n) {
+      const double before = n > 0 ? strand.knots[n - 1] : std::min(strand.knots[0], 0.0);
+      if (strand.knots[n] - before < step) sharp.insert(sharp.end(), {before, strand.knots[n]});
+    }
+  }
+  std::ranges::sort(sharp);
+  return sharp;
+}
+
+double TimeCourse::swing(const Period& period) const {
+  double most = 0;
+  for (const Strand& strand : strands_) {
+    const Variation bounds = strand.variation(period);
+    most = std::max(most, strand.relative(bounds.swing, bounds));
+  }
+  return most;
+}
+
+// The response to a bend is in proportion to that to the whole, and is also no more than if
+// nothing carried it away.
+double TimeCourse::straightening_error(const Period& period, double range) const {
+  const double margin = std::min(2 * time_resolution * period.to, period.length() / 4);
+  double most = 0;
+  for (const Strand& strand : strands_) {
+    const Variation bounds = strand.variation({period.from + margin, period.to - margin});
+    const double reach = strand.gain * period.length();
+    const double kept = bounds.bend * strand.unit * (strand.is_level ? lesser(reach, 1) : reach);
+    most = std::max(most, lesser(strand.relative(bounds.bend, bounds), kept / range));
+  }
+  return most;
 }
 
 }  // namespace nijimi

@@ -1,11 +1,71 @@
 #pragma once
 
+#include "base/sum.hpp"
 #include "case/case.hpp"
+#include "formula/variation.hpp"
 
 namespace nijimi {
 
-// Scans a formula over the run, and notes in the case where it bends and where it jumps, as if it
-// were a series. Steps then cannot pass over a pulse, or beat against a cycle.
-void note_time_course(const Value& formula, double end, Case& problem);
+// One of the values that drive a case, and where it acts.
+struct Driver {
+  const Value* value;
+  bool is_level;  // a temperature or a water level, whose changes count and whose size does not
+  Box cells;
+  int side = no_side;
+  double gain = 0;  // the fastest that one unit of it can change the unknown, per second
+};
+
+// Bounds on a driver over a period. They may be wider than its true range.
+Extremes range_of(const Driver& driver, const Grid& grid, const Period& period);
+
+// The first of some times, in order, that is clearly between two others, or else the later of
+// those.
+double next_between(const std::vector<double>& times, double after, double before);
+
+// How the drivers of a case change in time, for choosing steps. It is the same on every rank.
+class TimeCourse {
+ public:
+  TimeCourse(const Case& problem, const std::vector<Driver>& drivers);
+
+  bool is_still() const { return strands_.empty(); }
+
+  // In order: the rows of every series, and the times that cut each formula into nearly straight
+  // pieces. A formula with more of those than can be found quickly has none.
+  const std::vector<double>& knots() const { return knots_; }
+
+  double next_knot(double after, double before) const {
+    return next_between(knots_, after, before);
+  }
+
+  // The knots that steps of this length must land on: jumps, and those closer together than a step.
+  std::vector<double> sharp_knots(double step) const;
+
+  // The most that a driver changes in a period, beside its scale: at most 1.
+  double swing(const Period& period) const;
+
+  // The error, beside the range of the unknown, of taking every driver as straight in a period.
+  double straightening_error(const Period& period, double range) const;
+
+ private:
+  // A series, or one term of a formula.
+  struct Strand {
+    std::function<formula::Variation(const Period&)> variation;
+    bool is_level = false;
+    double unit = 1;  // the most that the term's other factors multiply it by
+    double gain = 0;
+    double typical = 0;           // over the run: a level's range, or else the mean size
+    std::vector<double> knots{};  // a jump is there twice
+
+    double scale(const formula::Variation& over_period) const;
+    double relative(double change, const formula::Variation& over_period) const;
+    void find_typical(const Period& run);
+    void find_knots(const Period& run, const Value& value);
+  };
+
+  void add_formula(const Driver& driver, const Case& problem);
+
+  std::vector<Strand> strands_;
+  std::vector<double> knots_;
+};
 
 }  // namespace nijimi

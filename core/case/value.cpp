@@ -1,69 +1,63 @@
 #include "case/value.hpp"
 
-#include <muParser.h>
-
-#include <memory>
-#include <numbers>
-#include <regex>
-
 #include "base/error.hpp"
+#include "case/series.hpp"
+#include "formula/quadrature.hpp"
 
 namespace nijimi {
 namespace {
 
-struct Formula {
-  mu::Parser parser;
-  Point point{};
-  double time = 0;
-};
+constexpr int most_pieces = 100'000'000;
 
-// As in 0 < x < 1, which muParser reads as (0 < x) < 1.
-bool chains_comparisons(const std::string& formula) {
-  std::vector<int> comparisons{0};  // so far, at each depth of brackets
-  for (const char letter : formula) {
-    if (letter == '(') comparisons.push_back(0);
-    if (letter == ')' && comparisons.size() > 1) comparisons.pop_back();
-    if (std::string_view("&|?:,").find(letter) != std::string_view::npos) comparisons.back() = 0;
-    if ((letter == '<' || letter == '>') && ++comparisons.back() > 1) return true;
-  }
-  return false;
+}  // namespace
+
+double Value::unchecked(const Cell& cell, const Point& point, double time) const {
+  if (formula) return (*formula)({point[0], point[1], point[2], time});
+  return series ? series->at(time) : by_cell ? by_cell(cell) : constant;
 }
 
-Value compiled(const std::string& text, const Grid& grid) {
-  const auto formula = std::make_shared<Formula>();
-  formula->parser.DefineConst("pi", std::numbers::pi);
-  formula->parser.DefineFun(
-      "erf", +[](double x) { return std::erf(x); });
-  formula->parser.DefineFun(
-      "erfc", +[](double x) { return std::erfc(x); });
-  formula->parser.DefineFun(
-      "floor", +[](double x) { return std::floor(x); });
-  formula->parser.DefineVar("t", &formula->time);
-  for (int axis = 0; axis < grid.dimensions; ++axis) {
-    formula->parser.DefineVar(std::string(axis_names[axis]), &formula->point[axis]);
-  }
-  formula->parser.SetExpr(text);
-
-  Value value(formula->parser.Eval());
-  if (formula->parser.GetNumResults() != 1) {
-    throw InputError("a comma in a formula only separates arguments; decimals take a point");
-  }
-  for (const auto& variable : formula->parser.GetUsedVar()) {
-    (variable.first == "t" ? value.varies_in_time : value.varies_in_space) = true;
-  }
-  if (value.varies_in_space || value.varies_in_time) {
-    value.varying = [formula](const Cell& /*cell*/, const Point& point, double time) {
-      formula->point = point;
-      formula->time = time;
-      return formula->parser.Eval();
-    };
-  } else if (!std::isfinite(value.constant)) {
-    throw InputError("the formula gives " + brief(value.constant));
-  }
+double Value::at(const Grid& grid, const Cell& cell, const Point& point, double time) const {
+  const double value = unchecked(cell, point, time);
+  if (!std::isfinite(value))
+    refuse("is " + brief(std::isnan(value) ? NAN : value), grid, point, time);
+  if (value < floor.least) refuse(floor.complaint, grid, point, time);
   return value;
 }
 
-}  // namespace
+formula::Mean mean_in_time(const formula::Formula& formula, const Period& period) {
+  const formula::Extent extent{{0, 0, 0, period.from}, {0, 0, 0, period.to}};
+  return formula::Quadrature(formula.program(), extent).mean(most_pieces);
+}
+
+double Value::over_face(const Grid& grid, const Cell& cell, int side, double time) const {
+  const Point centre = grid.face_centre(cell, side);
+  if (!formula) return at(grid, cell, centre, time);
+  const formula::Extent face = extent_of(grid, Box::around(cell), side, Period::at(time));
+  const double mean = formula::Quadrature(formula->program(), face).mean(most_pieces / 100).value;
+  if (!std::isfinite(mean)) answer_for(mean, grid, cell, centre, Period::at(time));
+  return mean;
+}
+
+double Value::mean(const Grid& grid, const TimeAverage& when) const {
+  if (!varies_in_time) return constant;
+  double sum = 0;
+  for (const auto& [period, weight] : when.parts) {
+    const double part = series ? series->mean(period) : mean_in_time(*formula, period).value;
+    if (!std::isfinite(part) || part < floor.least) answer_for(part, grid, {}, {}, period);
+    sum += weight * std::max(part, floor.least);
+  }
+  return sum;
+}
+
+void Value::answer_for(double mean, const Grid& grid, const Cell& cell, const Point& point,
+                       const Period& period) const {
+  if (!std::isinf(mean) || period.length() == 0) at(grid, cell, point, period.middle());
+  if (!std::isfinite(mean)) {
+    refuse("has a pole, or varies too finely for its integral to be found,", grid, point,
+           period.middle());
+  }
+  if (!varies_in_space) refuse(floor.complaint, grid, point, period.middle());
+}
 
 void Value::refuse(const std::string& why, const Grid& grid, const Point& point,
                    double time) const {
@@ -74,19 +68,15 @@ void Value::refuse(const std::string& why, const Grid& grid, const Point& point,
   throw InputError(message);
 }
 
-Value formula_value(const std::string& formula, const Grid& grid) {
-  // muParser would take these for an assignment, or give a message that does not help.
-  if (std::regex_search(formula, std::regex("(^|[^<>=!])=([^=]|$)"))) {
-    throw InputError("a formula compares with ==, not =");
-  }
-  if (chains_comparisons(formula))
-    throw InputError("comparisons do not chain; write a < x && x < b");
-  if (formula.find("**") != std::string::npos) throw InputError("a formula writes powers with ^");
-  try {
-    return compiled(formula, grid);
-  } catch (const mu::ParserError& error) {
-    throw InputError("cannot read the formula \"" + formula + "\": " + error.GetMsg());
-  }
+Value formula_value(const std::string& text, const Grid& grid) {
+  const formula::Expression expression = formula::parse(text, grid.dimensions);
+  Value value(expression.constant());
+  if (std::isnan(value.constant)) throw InputError("the formula is undefined");
+  if (std::isinf(value.constant)) throw InputError("the formula gives " + brief(value.constant));
+  value.varies_in_space = (expression.variables() & formula::in_space) != 0;
+  value.varies_in_time = (expression.variables() & formula::in_time) != 0;
+  if (!value.is_constant()) value.formula = std::make_shared<formula::Formula>(expression);
+  return value;
 }
 
 }  // namespace nijimi

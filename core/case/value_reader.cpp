@@ -4,7 +4,6 @@
 
 #include <cctype>
 
-#include "case/time_course.hpp"
 #include "io/csv.hpp"
 
 namespace nijimi {
@@ -12,16 +11,6 @@ namespace {
 
 std::string shape_in_files(const Cell& cells, int dimensions) {
   return fmt::format("({})", fmt::join(cells.rend() - dimensions, cells.rend(), ", "));
-}
-
-// At a repeated time, the later row holds.
-double interpolate(const std::vector<io::SeriesRow>& rows, double time, bool holds) {
-  const auto next = std::ranges::upper_bound(rows, time, {}, &io::SeriesRow::time);
-  if (next == rows.begin()) return rows.front().value;
-  if (next == rows.end()) return rows.back().value;
-  const io::SeriesRow& last = *(next - 1);
-  if (holds) return last.value;
-  return std::lerp(last.value, next->value, (time - last.time) / (next->time - last.time));
 }
 
 }  // namespace
@@ -34,13 +23,19 @@ Value ValueReader::fixed_value(const Entry& entry) {
 
 Value ValueReader::not_negative(const Entry& entry, Between between) {
   Value result = value(entry, std::nullopt, between);
-  result.may_be_negative = false;
   if (result.is_constant() && result.constant < 0) entry.refuse("must be 0 or more");
-  if (!result.is_series) return result;
-  for (const double time : case_.series_times) {
-    if (result.varying({}, {}, time) < 0) entry.refuse("is negative at t = " + brief(time) + " s");
-  }
+  set_floor(entry, {0, "is negative"}, result);
   return result;
+}
+
+void ValueReader::set_floor(const Entry& entry, const Value::Floor& floor, Value& value) {
+  value.floor = floor;
+  if (value.is_constant() && value.constant < floor.least) entry.refuse(floor.complaint);
+  if (!value.series) return;
+  for (const io::SeriesRow& row : value.series->rows) {
+    if (row.value < floor.least)
+      entry.refuse(fmt::format("{} at t = {} s", floor.complaint, brief(row.time)));
+  }
 }
 
 Value ValueReader::discharge(const Entry& entry) {
@@ -63,7 +58,6 @@ Value ValueReader::value(const Entry& entry, std::optional<int> side, Between be
   if (value.varies_in_time && !case_.time) {
     entry.refuse("varies in time, but a case without [time] is steady");
   }
-  if (value.is_formula_in_time() && case_.time) note_time_course(value, case_.time->end, case_);
   value.origin = entry.origin();
   return value;
 }
@@ -103,36 +97,23 @@ Value ValueReader::field(const Entry& entry, std::optional<int> side) {
                                wanted));
     }
   }
-  Value value;
-  value.varies_in_space = true;
-  value.varying = [file, axes](const Cell& cell, const Point& /*point*/, double /*time*/) {
+  return Value::of_cell([file, axes](const Cell& cell) {
     return file->at({cell[axes[0]], cell[axes[1]], axes[2] < 0 ? 0 : cell[axes[2]]});
-  };
-  return value;
+  });
 }
 
 Value ValueReader::series(const Entry& entry, Between between) {
   const io::Path file = case_.input_files.emplace_back(path(entry));
-  const auto rows = std::make_shared<std::vector<io::SeriesRow>>(
-      entry.blame([&] { return io::read_series(file); }));
+  auto rows = entry.blame([&] { return io::read_series(file); });
   // Rain that has stopped stays stopped.
-  const bool has_ended = between == Between::held && rows->back().value == 0;
-  if (case_.time &&
-      (rows->front().time > 0 || (rows->back().time < case_.time->end && !has_ended))) {
+  const bool has_ended = between == Between::held && rows.back().value == 0;
+  if (case_.time && (rows.front().time > 0 || (rows.back().time < case_.time->end && !has_ended))) {
     entry.refuse(fmt::format("{} runs from {} to {} s, which does not span the run, 0 to {} s",
-                             entry.text(), rows->front().time, rows->back().time, case_.time->end));
+                             entry.text(), rows.front().time, rows.back().time, case_.time->end));
   }
-  std::vector<double> times;
-  times.reserve(rows->size());
-  for (const io::SeriesRow& row : *rows) times.push_back(row.time);
-  case_.add_rows(times);
-
   Value value;
   value.varies_in_time = true;
-  value.is_series = true;
-  value.varying = [rows, between](const Cell& /*cell*/, const Point& /*point*/, double time) {
-    return interpolate(*rows, time, between == Between::held);
-  };
+  value.series = std::make_shared<Series>(Series{std::move(rows), between == Between::held});
   return value;
 }
 

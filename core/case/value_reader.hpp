@@ -31,6 +31,9 @@ class ValueReader {
   Value not_negative(const Entry& entry, Between between = Between::linear);
   Value discharge(const Entry& entry);  // required, not negative, and the same in all places
 
+  // Refuses a number or a series that is below the floor now, and anything else when it is met.
+  static void set_floor(const Entry& entry, const Value::Floor& floor, Value& value);
+
   // One number for each of the grid's dimensions.
   Point point(const Entry& entry) const;
   Point point_in_grid(const Entry& entry, const std::string& name) const;

@@ -1,41 +1,61 @@
 #pragma once
 
+#include "diffusion/explicit_steps.hpp"
+#include "diffusion/single_precision.hpp"
 #include "diffusion/stepper.hpp"
 #include "diffusion/time_scheme.hpp"
 
 namespace nijimi::diffusion {
 
-// Forward Euler. The span from one stop to the next is cut into equal steps.
+// Forward Euler, in steps that were laid out beforehand. The clock alone says where it has got to.
 template <class Real>
 class ExplicitScheme : public TimeScheme<Real> {
  public:
-  ExplicitScheme(Physics& physics, const Method& method, double longest_step)
-      : longest_step_(longest_step), stepper_(make_stepper<Real>(physics, method)) {}
+  ExplicitScheme(Physics& physics, const Method& method, std::vector<EqualSteps> spans)
+      : physics_(physics),
+        spans_(std::move(spans)),
+        stepper_(make_stepper<Real>(physics, method)) {}
 
   void advance(Field<Real>& u, Clock& clock, double stop, Count most_steps) override {
-    const Count steps = steps_across(stop - last_stop_, longest_step_);
-    const double dt = (stop - last_stop_) / static_cast<double>(steps);
-    const auto first = static_cast<Count>(steps_since_stop_);
-    const Count end = first + std::min(most_steps, steps - first);
-    stepper_->step(u, last_stop_, dt, first, end);
-
-    clock.steps += end - first;
-    steps_since_stop_ = static_cast<double>(end < steps ? end : 0);
-    if (end == steps) last_stop_ = stop;
-    clock.time = last_stop_ + steps_since_stop_ * dt;
+    const Count limit = clock.steps + std::min(most_steps, Count{1} << 60);
+    while (clock.time < stop && clock.steps < limit) {
+      const EqualSteps& span = *std::ranges::upper_bound(
+          spans_, clock.time, {}, [](const EqualSteps& each) { return each.period.to; });
+      const Count done = std::llround((clock.time - span.period.from) / span.length());
+      const double nearest = span.time_after(done);
+      if (nearest == clock.time) {
+        take(u, clock, span, done, done + std::min(limit - clock.steps, span.count - done));
+      } else {
+        // Other steps have led here, so a short one gets back in line.
+        take(u, clock, {{clock.time, nearest > clock.time ? nearest : span.time_after(done + 1)}},
+             0, 1);
+      }
+    }
   }
 
   Flows take_inflow() override { return stepper_->take_inflow(); }
-
-  std::map<std::string, double*> state() override {
-    return {{"last_stop", &last_stop_}, {"steps_since_stop", &steps_since_stop_}};
-  }
+  double rounding_error() const override { return rounding_error_; }
 
  private:
-  double longest_step_;
+  void take(Field<Real>& u, Clock& clock, const EqualSteps& span, Count first, Count end) {
+    clock.steps += end - first;
+    clock.time = span.time_after(end);
+    if constexpr (std::is_same_v<Real, float>) {
+      if (clock.time == spans_.back().period.to && clock.steps > steps_that_cannot_stall) {
+        stepper_->step(u, span, first, end - 1);
+        const Field<float> before = u;
+        stepper_->step(u, span, end - 1, end);
+        rounding_error_ = error_from_stalling(physics_, before, u, clock);
+        return;
+      }
+    }
+    stepper_->step(u, span, first, end);
+  }
+
+  const Physics& physics_;
+  std::vector<EqualSteps> spans_;
   std::unique_ptr<Stepper<Real>> stepper_;
-  double last_stop_ = 0;
-  double steps_since_stop_ = 0;
+  double rounding_error_ = 0;
 };
 
 }  // namespace nijimi::diffusion

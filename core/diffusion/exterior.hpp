@@ -28,11 +28,44 @@ struct FaceLaw {
 
   constexpr FaceFlux through(double contact, double u) const {
     if (is_held) return {contact * (outside - u), contact};
-    if (convection == 0 && emission == 0) return {flux, 0};
+    if (!has_outside()) return {flux, 0};
     if (contact == 0) return {0, 0};
     if (emission != 0) return with_radiation(contact, u);
     const double share = contact / (contact + convection);
     return {share * (flux + convection * (outside - u)), share * convection};
+  }
+
+  // What the surroundings give a face at T, and how fast that falls as T rises.
+  constexpr FaceFlux exchange(double face) const {
+    const double far = outside + kelvin_at_zero;
+    const double near = greater(face + kelvin_at_zero, 0);
+    const double coefficient = convection + emission * (far + near) * (far * far + near * near);
+    return {flux + coefficient * (outside - face), convection + 4 * emission * near * near * near};
+  }
+
+  // T, beside a cell with a table. `per_half_width` times a conductivity is a contact.
+  NIJIMI_ROUTINE double face_value(const Conductor& cell, double per_half_width, double u) const {
+    if (is_held) return outside;
+    // This far beyond the surroundings, they take all the flux.
+    const double reach = flux == 0        ? 0
+                         : convection > 0 ? std::abs(flux) / convection
+                         : flux > 0       ? std::sqrt(std::sqrt(flux / emission))
+                                          : outside + kelvin_at_zero;
+    const auto excess = [&](double face) {
+      const FaceFlux given = exchange(face);
+      return ValueAndSlope{per_half_width * cell.integral(u, face) - given.inflow,
+                           per_half_width * cell.at(face) + given.slope};
+    };
+    return find_root(excess, lesser(u, outside - (flux < 0 ? reach : 0)),
+                     greater(u, outside + (flux > 0 ? reach : 0)), u);
+  }
+
+  constexpr bool has_outside() const { return is_held || convection != 0 || emission != 0; }
+
+  NIJIMI_INLINE double contact_with(const Conductor& cell, double per_half_width, double u) const {
+    const bool has_face_value = cell.has_table() && has_outside();
+    return per_half_width *
+           greater(cell.mean(u, has_face_value ? face_value(cell, per_half_width, u) : u), 0);
   }
 
   // The most that the slope can be, whatever u is.
@@ -58,10 +91,12 @@ struct FaceLaw {
   }
 };
 
-// Without `outside` and `flux`, which vary.
-inline FaceLaw law_of(const Exterior& exterior, const DiffusionCase& problem) {
+// With an `outside` and a `flux` of 0, to which the true ones can be added, and for
+// u measured from `reference`.
+inline FaceLaw law_of(const Exterior& exterior, const DiffusionCase& problem,
+                      double reference = 0) {
   return {exterior.is_held, exterior.convection, exterior.emissivity * stefan_boltzmann,
-          problem.kelvin_at_zero()};
+          problem.kelvin_at_zero() + reference, -reference};
 }
 
 }  // namespace nijimi::diffusion

@@ -1,7 +1,7 @@
 #include "diffusion/model.hpp"
 
 #include "base/error.hpp"
-#include "diffusion/explicit_scheme.hpp"
+#include "diffusion/handover_scheme.hpp"
 #include "diffusion/plan.hpp"
 #include "diffusion/probe.hpp"
 #include "model/census.hpp"
@@ -11,18 +11,20 @@ namespace nijimi::diffusion {
 namespace {
 
 double estimate_bytes(const DiffusionCase& problem, const Layout& layout, Plan::Kind kind,
-                      bool is_single) {
+                      const Method& method) {
   const auto any_material = [&](const auto& test) {
     return std::any_of(problem.materials.begin(), problem.materials.end(), test) ? 1 : 0;
   };
   double per_cell =
-      1 + 8 * any_material([](const Material& m) { return !m.has_constant_conductivity(); }) +
+      1 + 8 * any_material([](const Material& m) { return m.conductivity_field.has_value(); }) +
       8 * any_material([](const Material& m) { return m.source.varies_in_space; });
   if (kind == Plan::Kind::explicit_steps) {
-    per_cell += (is_single ? 8 : 16) + (is_uniform(problem) ? 0 : 1);
+    per_cell += (method.is_single ? 8 : 16) + (is_uniform(problem, method) ? 0 : 1);
   } else {
-    per_cell +=
-        (problem.grid.dimensions == 1 ? 170 : 100) + (kind == Plan::Kind::implicit_steps ? 24 : 0);
+    per_cell += (problem.grid.dimensions == 1 ? 170 : 100) +
+                (kind == Plan::Kind::implicit_steps ? 24 : 0) +
+                (problem.materials.size() > 1 ? 80 : 8) *
+                    any_material([](const Material& m) { return !m.conductivity_table.empty(); });
   }
   return per_cell * static_cast<double>(layout.size);
 }
@@ -41,17 +43,28 @@ Census count_heat(const Medium& medium, const Field<Real>& u, const Grid& grid, 
 }
 
 template <class Real>
+void shift(const Field<Real>& u, double by) {
+  for_each_index(
+      "nijimi::diffusion::shift", u.layout.size,
+      KOKKOS_LAMBDA(Count n) { u[n] = static_cast<Real>(u[n] + by); });
+}
+
+template <class Real>
 class DiffusionModel : public Model {
  public:
-  DiffusionModel(std::unique_ptr<Physics> physics, const Plan& plan, const Method& method)
-      : physics_(std::move(physics)), case_(physics_->problem), plan_(plan), method_(method) {
+  DiffusionModel(std::unique_ptr<Physics> physics, Plan plan, const Method& method)
+      : physics_(std::move(physics)),
+        case_(physics_->problem),
+        plan_(std::move(plan)),
+        method_(method) {
     for (const Probe& probe : case_.probes) probes_.emplace_back(case_, probe.at);
   }
 
   const Partition& partition() const override { return physics_->partition; }
   bool is_single() const override { return sizeof(Real) == sizeof(float); }
+  bool has_single_results() const override { return is_single() && physics_->reference == 0; }
   double bytes_needed() const override {
-    return estimate_bytes(case_, physics_->layout, plan_.kind, is_single());
+    return estimate_bytes(case_, physics_->layout, plan_.kind, method_);
   }
   const Clock& clock() const override { return clock_; }
   Count steps_per_pass() const override {
@@ -59,7 +72,7 @@ class DiffusionModel : public Model {
   }
 
   Report plan() const override {
-    Report report{{"SCHEME", plan_.name()}};
+    Report report{{"SCHEME", scheme_name()}};
     if (case_.time) {
       report.emplace_back("STEP", plan_.step ? exact(*plan_.step) : "adaptive");
       report.emplace_back("STEPS", plan_.steps ? std::to_string(*plan_.steps) : "adaptive");
@@ -68,14 +81,8 @@ class DiffusionModel : public Model {
   }
 
   std::vector<std::string> notes() const override {
-    std::vector<std::string> notes;
-    for (const Material& material : case_.materials) {
-      if (!material.source.varies_in_space_and_time()) continue;
-      notes.push_back(material.source.host_work_note());
-    }
-    if (method_.is_single && !is_single())
-      notes.emplace_back(plan_.name() + " solves are always in double precision");
-    return notes;
+    if (!method_.is_single || is_single()) return {};
+    return {scheme_name() + " solves are always in double precision"};
   }
 
   std::vector<FieldInfo> fields() const override {
@@ -88,12 +95,16 @@ class DiffusionModel : public Model {
     u_ = Field<Real>("nijimi::diffusion::u", physics_->layout);
     physics_->set_initial(u_);
     if (plan_.kind == Plan::Kind::explicit_steps) {
-      scheme_ = std::make_unique<ExplicitScheme<Real>>(*physics_, method_, plan_.step.value_or(0));
+      scheme_ = std::make_unique<ExplicitScheme<Real>>(*physics_, method_, plan_.explicit_steps);
     } else if constexpr (std::is_same_v<Real, double>) {
-      scheme_ =
-          case_.time ? make_implicit_scheme(*physics_) : make_steady_scheme(*physics_, method_);
+      scheme_ = plan_.handover
+                    ? std::make_unique<HandoverScheme>(*physics_, method_, *plan_.handover)
+                : case_.time ? make_implicit_scheme(*physics_)
+                             : make_steady_scheme(*physics_, method_);
     }
-    initial_heat_ = checked_census().stored.value();
+    const Census census = checked_census();
+    initial_heat_ = census.stored.value();
+    initial_values_ = census.values;
   }
 
   void advance(double stop, Count most_steps) override {
@@ -103,27 +114,44 @@ class DiffusionModel : public Model {
   Summary summary() override {
     const Census census = checked_census();
     inflow_.join(ranks::join(scheme_->take_inflow()));
+    const double reference = physics_->reference;
     const double heat = census.stored.value();
-    const double missing = case_.time ? heat - initial_heat_ - inflow_.net : inflow_.net;
+    const double missing = std::abs(case_.time ? heat - initial_heat_ - inflow_.net : inflow_.net);
     const double scale = inflow_.gross + (case_.time ? census.absolute_stored : 0);
     const double rounding =
-        static_cast<double>(clock_.steps) * std::numeric_limits<Real>::epsilon();
-    return {census.values.min, census.values.max, heat * case_.grid.cell_volume(),
-            missing == 0 ? 0 : std::abs(missing) / scale,
-            case_.time ? Summary::transient_limit + rounding : Summary::steady_limit};
+        std::min(static_cast<double>(clock_.steps) * std::numeric_limits<double>::epsilon(), 1e-6);
+    Summary summary{reference + census.values.min, reference + census.values.max,
+                    (heat + reference * census.weight) * case_.grid.cell_volume(),
+                    missing == 0 ? 0 : missing / scale,
+                    case_.time ? Summary::transient_limit + rounding : Summary::steady_limit};
+    Extremes seen = initial_values_;
+    seen.join(census.values);
+    const double range = seen.max - seen.min;
+    require_above_absolute_zero(summary.min, range);
+    if (!is_single()) return summary;
+
+    const double allowed = single_tolerance * range;
+    summary.balance_limit = missing == 0 ? 0 : allowed * census.weight / scale;
+    const double error = std::max(missing / census.weight, scheme_->rounding_error());
+    if (error > allowed) {
+      summary.fault =
+          "single precision is not enough for this case: rounding may have changed u by " +
+          brief(error) + ", where its range is " + brief(range) + "; use --precision double";
+    }
+    return summary;
   }
 
   std::vector<Reading> readings() override {
     std::vector<Reading> readings;
-    const std::vector<double> around_probes = gather_cells(u_, probe_cells());
+    std::vector<double> around_probes = gather_cells(u_, probe_cells());
+    for (double& value : around_probes) value += physics_->reference;
     std::span<const double> unread = around_probes;
     for (std::size_t n = 0; n < probes_.size(); ++n) {
       readings.push_back({"PROBE." + case_.probes[n].name, probes_[n].value(unread, clock_.time)});
       unread = unread.subspan(probes_[n].cells().count());
     }
 
-    physics_->surface.set_time(clock_.time);
-    physics_->medium.follow(u_);
+    physics_->surface.set_time(Period::at(clock_.time));
     const std::vector<double> flows = physics_->surface.patch_flows(u_);
     for (int side = 0; side < 2 * case_.grid.dimensions; ++side) {
       if (!case_.grid.periodic[axis_of(side)])
@@ -139,6 +167,9 @@ class DiffusionModel : public Model {
   // Held and ambient cells are not solved for, so they are shown with their own values.
   void read(int /*field*/, const Box& box, std::span<double> values) override {
     download(u_, box, values);
+    if (physics_->reference != 0) {
+      for (double& value : values) value += physics_->reference;
+    }
     if (!case_.has_exterior_regions()) return;
     std::vector<std::uint8_t> material(box.count());
     download(physics_->medium.material, box, std::span(material));
@@ -149,13 +180,17 @@ class DiffusionModel : public Model {
     });
   }
 
-  void write(int /*field*/, const Box& box, std::span<const double> values) override {
+  void read_state(int /*field*/, const Box& box, std::span<double> values) override {
+    download(u_, box, values);
+  }
+
+  void write_state(int /*field*/, const Box& box, std::span<const double> values) override {
     upload(values, box, u_);
   }
 
   Memento memento() override {
     inflow_.join(ranks::join(scheme_->take_inflow()));
-    Memento memento;
+    Memento memento{{"reference", {physics_->reference}}};
     for (const auto& [name, number] : state()) memento[name] = {*number};
     return memento;
   }
@@ -163,9 +198,26 @@ class DiffusionModel : public Model {
   void restore(const Clock& clock, const Memento& memento) override {
     clock_ = clock;
     for (const auto& [name, number] : state()) *number = memento.at(name).at(0);
+    // Format 1 measured u from 0.
+    if (!memento.at("reference").empty()) return;
+    shift(u_, -physics_->reference);
+    initial_heat_ -= physics_->reference * checked_census().weight;
   }
 
  private:
+  std::string scheme_name() const {
+    if (plan_.kind == Plan::Kind::steady) return "steady";
+    const bool has_handed_over = plan_.handover && clock_.steps > *plan_.handover;
+    return plan_.kind == Plan::Kind::explicit_steps || has_handed_over ? "explicit" : "implicit";
+  }
+
+  void require_above_absolute_zero(double lowest, double range) const {
+    if (case_.temperature_unit.empty() || lowest + case_.kelvin_at_zero() >= -1e-6 * range) return;
+    throw RunFailure("the temperature falls to " + brief(lowest) + " " + case_.temperature_unit +
+                     (case_.time ? " by t = " + brief(clock_.time) + " s" : "") +
+                     ", below absolute zero: a source or flux takes more heat than there is");
+  }
+
   std::map<std::string, double*> state() {
     auto numbers = scheme_->state();
     numbers.insert({{"initial_heat", &initial_heat_},
@@ -196,6 +248,7 @@ class DiffusionModel : public Model {
   std::unique_ptr<TimeScheme<Real>> scheme_;
   Clock clock_;
   double initial_heat_ = 0;
+  Extremes initial_values_;
   Flows inflow_;
 };
 
@@ -204,17 +257,21 @@ class DiffusionModel : public Model {
 std::unique_ptr<Model> make_model(const DiffusionCase& problem, const Method& method) {
   const Partition partition(problem.grid, ranks::count(), ranks::index());
   const Layout layout(partition, halo_depth(problem, partition, method));
-  require_memory(estimate_bytes(problem, layout,
-                                problem.time ? Plan::Kind::explicit_steps : Plan::Kind::steady,
-                                method.is_single),
-                 job_name(problem));
+  require_memory(
+      estimate_bytes(problem, layout,
+                     problem.time ? Plan::Kind::explicit_steps : Plan::Kind::steady, method),
+      job_name(problem));
 
-  auto physics = std::make_unique<Physics>(problem, partition, layout);
-  const Plan plan(problem, is_uniform(problem), physics->stable_step);
-  if (method.is_single && plan.kind == Plan::Kind::explicit_steps) {
-    return std::make_unique<DiffusionModel<float>>(std::move(physics), plan, method);
+  const double reference = method.is_single ? reference_for_single(problem) : 0;
+  auto physics = std::make_unique<Physics>(problem, partition, layout, reference);
+  Plan plan(problem, physics->course, is_uniform(problem, {}), physics->stable_step);
+  if (method.is_single && plan.kind == Plan::Kind::explicit_steps)
+    return std::make_unique<DiffusionModel<float>>(std::move(physics), std::move(plan), method);
+  if (reference != 0) {
+    physics.reset();
+    physics = std::make_unique<Physics>(problem, partition, layout);
   }
-  return std::make_unique<DiffusionModel<double>>(std::move(physics), plan, method);
+  return std::make_unique<DiffusionModel<double>>(std::move(physics), std::move(plan), method);
 }
 
 }  // namespace nijimi::diffusion

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "base/error.hpp"
+#include "model/sampling.hpp"
 #include "parallel/ranks.hpp"
 
 namespace nijimi::diffusion {
@@ -20,8 +21,14 @@ Painting::Painting(const DiffusionCase& problem, const Layout& layout)
                   [](const Material& each) { return each.region.label.has_value(); });
   std::unordered_map<double, int> of_label;
   std::pair<double, int> last{NAN, 0};
+  // By material, its formula for `where` in the present slab.
+  std::vector<std::vector<double>> wheres(problem.materials.size());
+  Count position = 0;
+  const std::function<double(int)> where = [&](int index) {
+    return wheres[index].empty() ? NAN : wheres[index][position];
+  };
   const auto material_at = [&](const Cell& cell) {
-    if (!is_by_label) return problem.material_at(cell);
+    if (!is_by_label) return problem.material_at(cell, where);
     const double label = problem.label_at(cell);
     if (label != last.first && !of_label.contains(label))
       of_label[label] = problem.material_at(cell);
@@ -29,15 +36,26 @@ Painting::Painting(const DiffusionCase& problem, const Layout& layout)
     return last.second;
   };
 
-  visit_rows(painted, [&](const Cell& row) {
-    std::uint8_t* cells = &material[layout.offset(row)];
-    std::fill_n(cells, painted.extent(0), 0);
-    for (int i = 0; i < painted.extent(0) && !is_plain; ++i) {
-      const Cell cell = shifted(row, 0, i);
-      cells[i] = material_at(grid.wrapped(cell));
-      if (layout.block.contains(cell)) ++cells_in_block[cells[i]];
+  const auto has_formula = [](const Material& each) {
+    return each.region.where && each.region.where->formula;
+  };
+  const auto formulas = std::ranges::count_if(problem.materials, has_formula);
+  for (const Box& slab : slabs(painted, (Count{1} << 22) / (1 + formulas))) {
+    for (std::size_t n = 0; n < wheres.size(); ++n) {
+      const auto& inside = problem.materials[n].region.where;
+      if (inside && inside->formula) wheres[n] = to_host(sample_centres(*inside, grid, slab));
     }
-  });
+    position = 0;
+    visit_rows(slab, [&](const Cell& row) {
+      std::uint8_t* cells = &material[layout.offset(row)];
+      std::fill_n(cells, slab.extent(0), 0);
+      for (int i = 0; i < slab.extent(0) && !is_plain; ++i, ++position) {
+        const Cell cell = shifted(row, 0, i);
+        cells[i] = material_at(grid.wrapped(cell));
+        if (layout.block.contains(cell)) ++cells_in_block[cells[i]];
+      }
+    });
+  }
   if (is_plain) cells_in_block[0] = static_cast<double>(layout.block.count());
 
   std::vector<double> cells = cells_in_block;

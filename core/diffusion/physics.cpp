@@ -1,5 +1,6 @@
 #include "diffusion/physics.hpp"
 
+#include "diffusion/plan.hpp"
 #include "parallel/ranks.hpp"
 
 namespace nijimi::diffusion {
@@ -34,15 +35,30 @@ double find_stable_step(const SurfaceFaces& surface) {
 }  // namespace
 
 Physics::Physics(const DiffusionCase& given, const Partition& blocks, const Layout& shape,
-                 const Painting& painting)
+                 double zero, const Painting& painting)
     : problem(given),
       partition(blocks),
       layout(shape),
+      reference(zero),
       halo(partition, layout, 1),
-      medium(problem, layout, painting),
-      surface(problem, medium, painting),
-      sources(problem, layout, painting),
-      stable_step(find_stable_step(surface.on_device())) {}
+      medium(problem, layout, painting, reference),
+      surface(problem, medium, painting, reference),
+      sources(problem, medium, painting),
+      stable_step(find_stable_step(surface.on_device())),
+      drivers(drivers_of(problem, stable_step)),
+      course(problem, drivers) {}
+
+template <class Real>
+void Physics::set_initial(const Field<Real>& u) const {
+  const Value& initial = problem.initial;
+  if (initial.is_zero()) return fill(u.values, Real{0});
+  set_from_centres(u, initial, problem.grid,
+                   layout.block.clipped(initial.support.value_or(layout.block)), EveryCell{},
+                   reference);
+}
+
+template void Physics::set_initial(const Field<float>&) const;
+template void Physics::set_initial(const Field<double>&) const;
 
 bool Physics::radiates() const {
   return problem.any_exterior([](const Exterior& exterior) { return exterior.emissivity > 0; });

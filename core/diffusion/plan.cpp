@@ -9,24 +9,50 @@ namespace {
 
 constexpr double most_steps = 1e14;
 
-double default_explicit_step(const DiffusionCase& problem, double end, double stable_step) {
-  // Where conduction is slow, a stable step can be too long to follow what drives the case.
-  return std::min(0.9 * stable_step, problem.varies_in_time() ? end / 1000 : end);
-}
-
-// In explicit steps. An implicit one costs some hundreds of them, and more on the uniform path.
-double implicit_cost(const DiffusionCase& problem, bool is_uniform) {
-  const auto stops = static_cast<double>(problem.stop_times().size() + problem.series_times.size());
-  return (100 + 2 * stops) * (is_uniform ? 1500 : 400);
+Count count_implicit_steps(const Case& problem, const TimeCourse& course, double step) {
+  Count total = 0;
+  double now = 0;
+  for (const double output : problem.output_times()) {
+    while (now < output) {
+      const double next = course.next_knot(now, output);
+      total += steps_across(next - now, step);
+      now = next;
+    }
+  }
+  return total;
 }
 
 }  // namespace
 
-Plan::Plan(const DiffusionCase& problem, bool is_uniform, double stable_step) {
+std::vector<Driver> drivers_of(const DiffusionCase& problem, double stable_step) {
+  const Grid& grid = problem.grid;
+  std::vector<Driver> drivers;
+  double least_capacity = INFINITY;
+  for (int n = 0; n < std::ssize(problem.materials); ++n) {
+    const Material& material = problem.materials[n];
+    const Box cells = problem.bounds_of(n);
+    if (material.exterior) {
+      drivers.push_back({&material.exterior->outside, true, cells, no_side, 1 / stable_step});
+      continue;
+    }
+    drivers.push_back({&material.source, false, cells, no_side, 1 / material.capacity});
+    least_capacity = std::min(least_capacity, material.capacity);
+  }
+  for (int side = 0; side < 2 * grid.dimensions; ++side) {
+    const Exterior& exterior = problem.sides[side];
+    const double gain = 1 / (least_capacity * grid.spacing(axis_of(side)));
+    drivers.push_back({&exterior.flux, false, grid.box(), side, gain});
+    if (exterior.has_outside())
+      drivers.push_back({&exterior.outside, true, grid.box(), side, 1 / stable_step});
+  }
+  return drivers;
+}
+
+Plan::Plan(const DiffusionCase& problem, const TimeCourse& course, bool is_uniform,
+           double stable_step) {
   if (!problem.time) return;
   const Time& time = *problem.time;
-  const double explicit_step =
-      time.step.value_or(default_explicit_step(problem, time.end, stable_step));
+  const double explicit_step = longest_explicit_step(time, stable_step);
   const bool is_stable = explicit_step <= stable_step * (1 + 1e-12);
   if (time.scheme == Scheme::explicit_steps && !is_stable) {
     throw InputError(time.step_origin + ": " + brief(explicit_step) +
@@ -34,34 +60,33 @@ Plan::Plan(const DiffusionCase& problem, bool is_uniform, double stable_step) {
                      brief(stable_step * (1 - 5e-6)) +
                      "; shorten it, leave it out, or use scheme = \"implicit\"");
   }
-  const double seeing_step =
-      std::min(explicit_step, std::max(problem.shortest_gap / 4, time.end / 1e6));
-  const bool is_slow = !time.step && time.end / seeing_step > implicit_cost(problem, is_uniform);
-  const bool is_implicit = time.scheme == Scheme::implicit_steps ||
-                           (time.scheme == Scheme::automatic && (!is_stable || is_slow));
-  kind = is_implicit ? Kind::implicit_steps : Kind::explicit_steps;
-  step = is_implicit ? time.step : seeing_step;
-  if (!step) return;
 
-  if (time.end / *step > most_steps) {
+  // An implicit step costs some hundreds of explicit ones, and more on the uniform path.
+  const double break_even = time.end / explicit_step / (is_uniform ? 1500 : 400);
+  const auto stops = static_cast<double>(problem.output_times().size() + course.knots().size());
+  const bool is_free = time.scheme == Scheme::automatic && !time.step;
+  const bool is_implicit = time.scheme == Scheme::implicit_steps || !is_stable ||
+                           (is_free && break_even > 100 + 2 * stops);
+  kind = is_implicit ? Kind::implicit_steps : Kind::explicit_steps;
+  step = is_implicit ? time.step : explicit_step;
+  if (step && time.end / *step > most_steps) {
     throw InputError(time.step_origin + ": steps of " + brief(*step) +
                      " s would number more than " + brief(most_steps));
   }
+
+  if (is_implicit && step) steps = count_implicit_steps(problem, course, *step);
+  if (is_implicit && is_free && time.end / explicit_step < most_steps)
+    handover = static_cast<Count>(2 * break_even);
+  if (is_implicit) return;
+  explicit_steps = lay_explicit_steps(problem, course, stable_step);
   Count total = 0;
-  double last = 0;
-  for (const double stop : problem.stop_times()) {
-    while (last < stop) {
-      const double next = is_implicit ? problem.next_series_row(last, stop) : stop;
-      total += steps_across(next - last, *step);
-      last = next;
-    }
+  double longest = 0;
+  for (const EqualSteps& span : explicit_steps) {
+    total += span.count;
+    longest = std::max(longest, span.length());
   }
   steps = total;
-}
-
-std::string Plan::name() const {
-  if (kind == Kind::steady) return "steady";
-  return kind == Kind::explicit_steps ? "explicit" : "implicit";
+  if (!time.step) step = longest;
 }
 
 }  // namespace nijimi::diffusion

@@ -3,8 +3,13 @@
 #include <optional>
 
 #include "case/diffusion_case.hpp"
+#include "case/time_course.hpp"
+#include "diffusion/explicit_steps.hpp"
 
 namespace nijimi::diffusion {
+
+// The sources, and the values on sides and regions.
+std::vector<Driver> drivers_of(const DiffusionCase& problem, double stable_step);
 
 // Which scheme a case gets. It depends on the case alone, never on the hardware.
 struct Plan {
@@ -13,10 +18,11 @@ struct Plan {
   Kind kind = Kind::steady;
   std::optional<double> step;  // the longest; none if steady, or chosen by the error as it goes
   std::optional<Count> steps;
+  std::vector<EqualSteps> explicit_steps;
+  // After so many implicit steps, explicit ones would have been cheaper, and take over.
+  std::optional<Count> handover;
 
-  Plan(const DiffusionCase& problem, bool is_uniform, double stable_step);
-
-  std::string name() const;
+  Plan(const DiffusionCase& problem, const TimeCourse& course, bool is_uniform, double stable_step);
 };
 
 }  // namespace nijimi::diffusion

@@ -40,6 +40,9 @@ PointProbe::PointProbe(const DiffusionCase& problem, const Point& at) : case_(pr
     const Cell inside = grid.wrapped(cell);
     materials_.push_back(
         grid.box().contains(inside) ? &problem.materials[problem.material_at(inside)] : nullptr);
+    tables_.emplace_back();
+    if (materials_.back() != nullptr)
+      tables_.back() = pieces_of(materials_.back()->conductivity_table, 0);
   });
 }
 
@@ -54,13 +57,13 @@ const Exterior* PointProbe::exterior_in(const Cell& cell, int side) const {
   return material->exterior ? &*material->exterior : nullptr;
 }
 
-double PointProbe::conductivity(const Cell& cell, int axis, double u) const {
+Conductor PointProbe::conductor(const Cell& cell, int axis) const {
   const Material& material = *material_in(cell);
-  const auto& table = material.conductivity_table;
-  if (!table.empty()) return look_up(table.data(), static_cast<int>(table.size()), u);
   const auto& field = material.conductivity_field;
-  return field ? field->in_cell(case_.grid, case_.grid.wrapped(cell), 0)
-               : material.conductivity[axis];
+  const auto& table = tables_[cells_.position(cell)];
+  return {
+      field ? field->in_cell(case_.grid, case_.grid.wrapped(cell), 0) : material.conductivity[axis],
+      table.data(), static_cast<int>(table.size())};
 }
 
 // The value on the home cell's face, edge or corner that lies towards the point along `axes`.
@@ -77,7 +80,6 @@ double PointProbe::node_value(unsigned axes, std::span<const double> u, double t
   Mean held;
   Mean by_conductivity;
   Mean plain;
-  bool is_one_table = !material_in(home_)->conductivity_table.empty();
   visit_cells(around, [&](const Cell& cell) {
     if (exterior_in(cell, 0) != nullptr) return;
     const double own = u[cells_.position(cell)];
@@ -85,26 +87,30 @@ double PointProbe::node_value(unsigned axes, std::span<const double> u, double t
     double weight = 0;
     for (int axis = 0; axis < 3; ++axis) {
       if (!has(axes, axis)) continue;
-      const double contact = 2 * conductivity(cell, axis, own) / grid.spacing(axis);
-      weight += contact;
+      const Conductor inside = conductor(cell, axis);
+      const double per_half_width = 2 / grid.spacing(axis);
       const int side = 2 * axis + (cell[axis] == around.lo[axis] ? 1 : 0);
       const Cell beyond = across(cell, side);
       const Exterior* exterior = exterior_in(beyond, side);
-      if (exterior == nullptr) continue;
+      if (exterior == nullptr) {
+        const double face =
+            interface_value(inside, own, conductor(beyond, axis), u[cells_.position(beyond)]);
+        weight += per_half_width * inside.mean(own, face);
+        continue;
+      }
       const Cell source = grid.wrapped(material_in(beyond) != nullptr ? beyond : cell);
       FaceLaw law = law_of(*exterior, case_);
       law.outside = exterior->outside.at(grid, source, node, time);
-      law.flux = exterior->flux.at(grid, source, node, time);
+      law.flux = exterior->flux.over_face(grid, grid.wrapped(cell), side, time);
+      const double contact = law.contact_with(inside, per_half_width, own);
+      weight += contact;
       if (law.is_held) held.add(law.outside, 1);
       if (contact > 0) estimate += law.through(contact, own).inflow / contact;
     }
     by_conductivity.add(estimate, weight);
     plain.add(estimate, 1);
-    is_one_table = is_one_table && material_in(cell) == material_in(home_);
   });
-  const Mean& mean = held.weight > 0                               ? held
-                     : is_one_table || by_conductivity.weight == 0 ? plain
-                                                                   : by_conductivity;
+  const Mean& mean = held.weight > 0 ? held : by_conductivity.weight > 0 ? by_conductivity : plain;
   return mean.sum / mean.weight;
 }
 

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "case/diffusion_case.hpp"
+#include "diffusion/conductivity.hpp"
 
 namespace nijimi::diffusion {
 
@@ -21,7 +21,7 @@ class PointProbe {
  private:
   const Material* material_in(const Cell& cell) const;
   const Exterior* exterior_in(const Cell& cell, int side) const;
-  double conductivity(const Cell& cell, int axis, double u) const;
+  Conductor conductor(const Cell& cell, int axis) const;
   double node_value(unsigned axes, std::span<const double> u, double time) const;
 
   const DiffusionCase& case_;
@@ -30,7 +30,8 @@ class PointProbe {
   Cell toward_{};  // −1 or 1: the way from the home cell's centre to the point
   Point reach_{};  // how far that way, from 0 at the centre to 1 on the face
   Box cells_;
-  std::vector<const Material*> materials_;  // by cell; null beyond a wall
+  std::vector<const Material*> materials_;       // by cell; null beyond a wall
+  std::vector<std::vector<TablePiece>> tables_;  // by cell
 };
 
 }  // namespace nijimi::diffusion

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "diffusion/explicit_steps.hpp"
 #include "diffusion/physics.hpp"
 
 namespace nijimi::diffusion {
@@ -12,15 +13,15 @@ class Stepper {
  public:
   virtual ~Stepper() = default;
 
-  // Steps number `first` to `end` − 1 of a run of equal steps that began at `origin`.
-  virtual void step(Field<Real>& u, double origin, double dt, Count first, Count end) = 0;
+  // Takes steps number `first` to `end` − 1 of a span.
+  virtual void step(Field<Real>& u, const EqualSteps& span, Count first, Count end) = 0;
 
   // What has entered this rank's cells since the last call.
   virtual Flows take_inflow() = 0;
 };
 
 // One constant material, no source, and linear sides that are the same everywhere and always.
-bool is_uniform(const DiffusionCase& problem);
+bool is_uniform(const DiffusionCase& problem, const Method& method);
 
 // How deep a halo the stepper for a case wants.
 int halo_depth(const DiffusionCase& problem, const Partition& partition, const Method& method);

@@ -4,6 +4,17 @@
 #include "parallel/ranks.hpp"
 
 namespace nijimi::diffusion {
+namespace {
+
+void scatter_locals(const Array<double>& values, const Array<Count>& faces, bool is_flux,
+                    const Array<SurfaceFaces::Local>& locals) {
+  for_each_index(
+      "nijimi::surface::set_locals", std::ssize(faces), KOKKOS_LAMBDA(Count n) {
+        (is_flux ? locals(faces(n)).flux : locals(faces(n)).outside) = values(n);
+      });
+}
+
+}  // namespace
 
 const Exterior* Surface::exterior_of(int patch) const {
   if (patch < side_count) return &case_.sides[patch];
@@ -36,12 +47,14 @@ std::vector<Surface::Place> Surface::find_faces(const Painting& painting) const 
   return places;
 }
 
-Surface::Surface(const DiffusionCase& problem, const Medium& medium, const Painting& painting)
-    : case_(problem), device_{medium, {}, {}, {}, {}, {}, {}}, places_(find_faces(painting)) {
+Surface::Surface(const DiffusionCase& problem, const Medium& medium, const Painting& painting,
+                 double reference)
+    : case_(problem), reference_(reference), device_{medium, {}, {}, {}, {}, {}, {}} {
+  const std::vector<Place> places = find_faces(painting);
   std::vector<Count> cells;
   std::vector<Count> first_face;
   std::vector<SurfaceFaces::Face> faces;
-  for (const Place& place : places_) {
+  for (const Place& place : places) {
     const Count cell = medium.material.layout.offset(place.cell);
     if (cells.empty() || cells.back() != cell) {
       cells.push_back(cell);
@@ -58,61 +71,64 @@ Surface::Surface(const DiffusionCase& problem, const Medium& medium, const Paint
   device_.faces = to_device("nijimi::surface::faces", faces);
   device_.laws = Array<FaceLaw>("nijimi::surface::laws", side_count + problem.materials.size());
 
-  bool has_locals = false;
-  bool locals_vary = false;
-  for (int patch = 0; patch < std::ssize(device_.laws); ++patch) {
+  std::vector<FaceLaw> laws(device_.laws.size());
+  for (int patch = 0; patch < std::ssize(laws); ++patch) {
     const Exterior* exterior = exterior_of(patch);
     if (exterior == nullptr) continue;
+    laws[patch] = law_of(*exterior, case_, reference_);
     for (const Value* value : {&exterior->outside, &exterior->flux}) {
-      has_locals = has_locals || value->varies_in_space;
-      (value->varies_in_space ? locals_vary : laws_vary_) |= value->varies_in_time;
+      if (value->varies_in_space) add_locals(places, patch, *value, value == &exterior->flux);
+      laws_vary_ = laws_vary_ || (value->varies_in_time && !value->varies_in_space);
     }
   }
-  copy_to_device(device_.laws, laws_at(0));
-  if (has_locals) {
-    device_.locals = Array<SurfaceFaces::Local>("nijimi::surface::locals", faces.size());
-    sample_locals(0);
+  // What varies in time waits for a time, since it need not have a value at 0.
+  copy_to_device(device_.laws, laws_vary_ ? laws : laws_at(Period{}));
+}
+
+// A side takes the mean of a flux or a fluid over each face. A held value is imposed at a point.
+void Surface::add_locals(const std::vector<Place>& places, int patch, const Value& value,
+                         bool is_flux) {
+  if (device_.locals.size() == 0)
+    device_.locals =
+        zeroed_array<SurfaceFaces::Local>("nijimi::surface::locals", std::ssize(places));
+  std::vector<FaceValues::Face> faces;
+  std::vector<Count> indices;
+  for (Count n = 0; n < std::ssize(places); ++n) {
+    if (places[n].patch != patch) continue;
+    faces.push_back({places[n].cell, places[n].side});
+    indices.push_back(n);
   }
-  if (!locals_vary) places_ = std::vector<Place>();
+  const bool is_averaged = patch < side_count && !case_.sides[patch].is_held;
+  LocalValue local{
+      {case_, value, faces, device_.medium.material.layout.block, is_averaged ? patch : no_side},
+      to_device("nijimi::surface::local_faces", indices),
+      is_flux};
+  if (!value.varies_in_time) return set_locals(local, Period{});
+  changing_locals_.push_back(std::move(local));
 }
 
-void Surface::set_time(double time) {
-  if (laws_vary_) copy_to_device(device_.laws, laws_at(time));
-  if (!places_.empty()) sample_locals(time);
+void Surface::set_locals(LocalValue& local, const TimeAverage& when) const {
+  scatter_locals(local.values.over(when), local.faces, local.is_flux, device_.locals);
 }
 
-std::vector<FaceLaw> Surface::laws_at(double time) const {
+void Surface::set_time(const TimeAverage& when) {
+  if (laws_vary_) copy_to_device(device_.laws, laws_at(when));
+  for (LocalValue& local : changing_locals_) set_locals(local, when);
+}
+
+std::vector<FaceLaw> Surface::laws_at(const TimeAverage& when) const {
   const auto uniform_part = [&](const Value& value) {
-    return value.varies_in_space ? 0 : value.at(case_.grid, {}, {}, time);
+    return value.varies_in_space ? 0 : value.mean(case_.grid, when);
   };
   std::vector<FaceLaw> laws(device_.laws.size());
   for (int patch = 0; patch < std::ssize(laws); ++patch) {
     const Exterior* exterior = exterior_of(patch);
     if (exterior == nullptr) continue;
-    laws[patch] = law_of(*exterior, case_);
-    laws[patch].outside = uniform_part(exterior->outside);
-    laws[patch].flux = uniform_part(exterior->flux);
+    laws[patch] = law_of(*exterior, case_, reference_);
+    laws[patch].outside += uniform_part(exterior->outside);
+    laws[patch].flux += uniform_part(exterior->flux);
   }
   return laws;
-}
-
-void Surface::sample_locals(double time) {
-  const Grid& grid = case_.grid;
-  std::vector<SurfaceFaces::Local> locals;
-  locals.reserve(places_.size());
-  for (const Place& place : places_) {
-    // A field gives a region's value in the region's own cell.
-    const Cell cell =
-        place.patch < side_count ? place.cell : grid.wrapped(across(place.cell, place.side));
-    const auto local_part = [&](const Value& value) {
-      return value.varies_in_space
-                 ? value.at(grid, cell, grid.face_centre(place.cell, place.side), time)
-                 : 0;
-    };
-    const Exterior& exterior = *exterior_of(place.patch);
-    locals.push_back({local_part(exterior.outside), local_part(exterior.flux)});
-  }
-  copy_to_device(device_.locals, locals);
 }
 
 template <class Real>

@@ -2,6 +2,7 @@
 
 #include "diffusion/exterior.hpp"
 #include "diffusion/medium.hpp"
+#include "model/face_values.hpp"
 
 namespace nijimi::diffusion {
 
@@ -17,8 +18,8 @@ struct SurfaceFaces {
     std::uint8_t side;
   };
   struct Local {
-    double outside;
-    double flux;
+    double outside = 0;
+    double flux = 0;
   };
 
   Medium medium;
@@ -40,18 +41,18 @@ struct SurfaceFaces {
 
   // What one face gives its cell, per volume.
   KOKKOS_INLINE_FUNCTION FaceFlux gain(Count face, Count cell, double u) const {
-    return gain(law_at(face), axis_of(faces(face).side), cell, u);
-  }
-  KOKKOS_INLINE_FUNCTION FaceFlux gain(const FaceLaw& law, int axis, Count cell, double u) const {
-    double conductivity = medium.conductivity(cell, axis);
-    const Substance& own = medium.substance(cell);
-    if (own.table_rows > 0 && law.is_held) {
-      conductivity =
-          (conductivity + look_up(&medium.tables(own.table_first), own.table_rows, law.outside)) /
-          2;
-    }
-    const FaceFlux flux = law.through(2 * conductivity * per_spacing[axis], u);
+    const FaceLaw law = law_at(face);
+    const int axis = axis_of(faces(face).side);
+    const Conductor own = medium.conductor(cell, axis);
+    const FaceFlux flux = law.through(law.contact_with(own, 2 * per_spacing[axis], u), u);
     return {flux.inflow * per_spacing[axis], flux.slope * per_spacing[axis]};
+  }
+
+  // The same for a cell without a table, as all are in passes of many steps.
+  KOKKOS_INLINE_FUNCTION double plain_gain(const FaceLaw& law, int axis, Count cell,
+                                           double u) const {
+    const double contact = 2 * per_spacing[axis] * medium.conductivity(cell, axis);
+    return law.through(contact, u).inflow * per_spacing[axis];
   }
 
   KOKKOS_INLINE_FUNCTION double steepest(Count face, Count cell) const {
@@ -63,13 +64,14 @@ struct SurfaceFaces {
 
 class Surface {
  public:
-  Surface(const DiffusionCase& problem, const Medium& medium, const Painting& painting);
+  Surface(const DiffusionCase& problem, const Medium& medium, const Painting& painting,
+          double reference);
 
   const SurfaceFaces& on_device() const { return device_; }
-  void set_time(double time);
+  void set_time(const TimeAverage& when);
 
   // By patch, with the values that are the same all over it.
-  std::vector<FaceLaw> laws_at(double time) const;
+  std::vector<FaceLaw> laws_at(const TimeAverage& when) const;
 
   // The rate of inflow through each patch, over all ranks.
   template <class Real>
@@ -81,15 +83,22 @@ class Surface {
     int side;
     int patch;
   };
+  // A value that varies along a patch.
+  struct LocalValue {
+    FaceValues values;
+    Array<Count> faces;
+    bool is_flux;
+  };
 
   const Exterior* exterior_of(int patch) const;
   std::vector<Place> find_faces(const Painting& painting) const;
-
-  void sample_locals(double time);
+  void add_locals(const std::vector<Place>& places, int patch, const Value& value, bool is_flux);
+  void set_locals(LocalValue& local, const TimeAverage& when) const;
 
   const DiffusionCase& case_;
+  double reference_;
   SurfaceFaces device_;
-  std::vector<Place> places_;  // by face; kept only if they must be sampled again
+  std::vector<LocalValue> changing_locals_;
   bool laws_vary_ = false;
 };
 

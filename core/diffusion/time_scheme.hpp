@@ -18,6 +18,9 @@ class TimeScheme {
   // What has entered this rank's cells since the last call. In a steady state, the rate.
   virtual Flows take_inflow() = 0;
 
+  // Once at the end, a bound on what rounding may have lost that the balance does not show.
+  virtual double rounding_error() const { return 0; }
+
   // The numbers that a checkpoint must keep, by name.
   virtual std::map<std::string, double*> state() { return {}; }
 };

@@ -16,6 +16,10 @@ using std::fma;
 template <class Real>
 struct Neighbourhood {
   Real centre, west, east, south, north, below, above;
+
+  constexpr Real across(int side) const {
+    return std::array{west, east, south, north, below, above}[side];
+  }
 };
 
 // One material, the same along each axis:  v = u + α (W + E + S + N − 4u), and likewise in 3-D.

@@ -9,31 +9,45 @@ namespace {
 // Both axes together may empty a cell by at most twice this, which keeps depths positive.
 constexpr double surface_courant = 0.45;
 
-std::vector<bool> find_land(const FloodCase& problem, const RiverMap& map, const Box& block) {
-  std::vector<bool> land;
-  visit_cells(block, [&](const Cell& cell) { land.push_back(is_land(problem, map, cell)); });
-  return land;
+void set_ground(const FloodCase& problem, const RiverMap& map, const Field<double>& ground) {
+  fill(ground.values, double{wall_height});
+  for (const Box& slab : slabs(ground.layout.stored.clipped(problem.grid.box()))) {
+    std::vector<double> heights = to_host(sample_centres(problem.elevation, problem.grid, slab));
+    double* height = heights.data();
+    visit_cells(slab, [&](const Cell& cell) {
+      if (!FloodCase::is_data(*height) || map.pool_in(cell)) *height = wall_height;
+      ++height;
+    });
+    upload(std::span<const double>(heights), slab, ground);
+  }
 }
 
-SurfaceStep initial_surface(const FloodCase& problem, const RiverMap& map, const Layout& layout,
-                            const std::vector<bool>& land_cells) {
+struct CanMove {
+  Field<double> depth;
+
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(Count cell) const {
+    return depth[cell] > still_depth;
+  }
+};
+
+void set_initial_water(const FloodCase& problem, const Land& land) {
+  const Box& block = land.layout.block;
+  set_from_centres(land.water.depth, problem.initial, problem.grid, block, IsLand{land.ground});
+  for_each_cell(
+      "nijimi::flood::initial_depth", problem.initial_is_level ? block : Box{},
+      KOKKOS_LAMBDA(int i, int j, int k) {
+        land.water.depth(i, j, k) = greater(land.water.depth(i, j, k) - land.ground(i, j, k), 0);
+      });
+  for (int axis = 0; axis < 2; ++axis) {
+    if (problem.initial_velocity[axis].is_zero()) continue;
+    set_from_centres(axis == 0 ? land.water.u : land.water.v, problem.initial_velocity[axis],
+                     problem.grid, block, CanMove{land.water.depth});
+  }
+}
+
+SurfaceStep initial_surface(const FloodCase& problem, const RiverMap& map, const Layout& layout) {
   const Grid& grid = problem.grid;
   const auto field = [&](const char* label) { return Field<double>(label, layout); };
-  const auto fill_land = [&](const Field<double>& target, double elsewhere, const auto& value_of) {
-    fill_from_host(target, layout.block, [&](const Cell& cell) {
-      return land_cells[layout.block.position(cell)] ? value_of(cell) : elsewhere;
-    });
-  };
-  const auto depth_in = [&](const Cell& cell) {
-    const double value = problem.initial.in_cell(grid, cell, 0);
-    return problem.initial_is_level ? std::max(value - problem.ground(cell), 0.0) : value;
-  };
-  const auto velocity_in = [&](const Cell& cell, int axis) {
-    const Value& velocity = problem.initial_velocity[axis];
-    return !velocity.is_zero() && depth_in(cell) > still_depth ? velocity.in_cell(grid, cell, 0)
-                                                               : 0;
-  };
-
   SurfaceStep step;
   const double finest =
       grid.dimensions == 1 ? grid.spacing(0) : std::min(grid.spacing(0), grid.spacing(1));
@@ -51,15 +65,9 @@ SurfaceStep initial_surface(const FloodCase& problem, const RiverMap& map, const
   step.per_spacing = {1 / grid.spacing(0), 1 / grid.spacing(1)};
   step.row_stride = grid.dimensions == 1 ? 0 : layout.stride[1];
 
-  fill(step.land.ground.values, double{wall_height});
-  fill_from_host(step.land.ground, layout.stored.clipped(grid.box()), [&](const Cell& cell) {
-    return is_land(problem, map, cell) ? problem.ground(cell) : double{wall_height};
-  });
-  fill_land(step.manning, 0,
-            [&](const Cell& cell) { return problem.manning.in_cell(grid, cell, 0); });
-  fill_land(step.land.water.depth, 0, depth_in);
-  fill_land(step.land.water.u, 0, [&](const Cell& cell) { return velocity_in(cell, 0); });
-  fill_land(step.land.water.v, 0, [&](const Cell& cell) { return velocity_in(cell, 1); });
+  set_ground(problem, map, step.land.ground);
+  set_from_centres(step.manning, problem.manning, grid, layout.block, IsLand{step.land.ground});
+  set_initial_water(problem, step.land);
   return step;
 }
 
@@ -87,14 +95,26 @@ double find_fastest_wave(const Land& land) {
       .max;
 }
 
-// A formula can change at any time, and a dry domain would otherwise step right over it.
-double longest_step_for(const FloodCase& problem, double end) {
-  std::vector<const Value*> values{&problem.rain, &problem.infiltration};
-  for (const Inflow& inflow : problem.inflows) values.push_back(&inflow.discharge);
-  for (const FloodSide& side : problem.sides) values.push_back(&side.value);
-  for (const RiverNode& node : problem.nodes) values.push_back(&node.value);
-  const bool has_formula = std::ranges::any_of(values, &Value::is_formula_in_time);
-  return has_formula ? end / 1000 : end;
+double count_land(const Land& land) {
+  return reduce_cells<Moments>(
+             "nijimi::flood::land_cells", land.layout.block,
+             KOKKOS_LAMBDA(int i, int j, int k, Moments& count) {
+               count.add(land.ground(i, j, k) < wall_height ? 1 : 0);
+             })
+      .sum;
+}
+
+std::vector<Driver> drivers_of(const FloodCase& problem) {
+  const Box cells = problem.grid.box();
+  std::vector<Driver> drivers{{&problem.rain, false, cells}, {&problem.infiltration, false, cells}};
+  for (const Inflow& inflow : problem.inflows) drivers.push_back({&inflow.discharge, false, cells});
+  for (int side = 0; side < std::ssize(problem.sides); ++side) {
+    const FloodSide& each = problem.sides[side];
+    drivers.push_back({&each.value, each.kind == FloodSide::Kind::level, cells, side});
+  }
+  for (const RiverNode& node : problem.nodes)
+    drivers.push_back({&node.value, node.kind == RiverNode::Kind::level, cells});
+  return drivers;
 }
 
 }  // namespace
@@ -103,21 +123,20 @@ Flood::Flood(const FloodCase& problem, const RiverMap& map, const Partition& par
              bool skips_dry_tiles)
     : case_(problem),
       skips_dry_tiles_(skips_dry_tiles),
-      is_land_(find_land(problem, map, partition.block())),
-      step_(initial_surface(problem, map, Layout(partition, 1), is_land_)),
+      course_(problem, drivers_of(problem)),
+      step_(initial_surface(problem, map, Layout(partition, 1))),
+      land_cells_(count_land(land())),
       halo_(partition, land().layout, 1),
-      rain_(problem.rain, problem.grid, land().layout, is_land_, problem.has_rate_fields()),
-      infiltration_(problem.infiltration, problem.grid, land().layout, is_land_,
-                    problem.has_rate_fields()),
+      rain_(problem, problem.rain, land(), land_cells_),
+      infiltration_(problem, problem.infiltration, land(), land_cells_),
       sides_(problem, map, land()),
       inflows_(problem, map, land()),
       rivers_(problem, map, partition.block()),
       work_(land().tiles) {
   const Time time = problem.time.value_or(Time{});
-  longest_step_ = std::min(longest_step_for(problem, time.end), time.step.value_or(time.end));
-  if (ranks::sum(static_cast<double>(std::count(is_land_.begin(), is_land_.end(), true))) == 0) {
+  longest_step_ = time.step.value_or(time.end);
+  if (ranks::sum(land_cells_) == 0)
     throw InputError(problem.elevation.origin + ": no cell has data");
-  }
   start_maps(step_);
   take_stock();
 }
@@ -127,13 +146,13 @@ void Flood::take_stock() {
   fill(land().tiles.wet_for, int{Tiles::steps_awake});
 }
 
-// Returns how fast the water comes in at that time.
-Pace Flood::set_time(double time) {
-  rain_.set_time(time);
-  infiltration_.set_time(time);
-  sides_.set_time(time);
-  inflows_.set_time(time);
-  rivers_.set_time(time);
+// Returns how fast the water comes in, on this rank.
+Pace Flood::set_time(const Period& step) {
+  rain_.set_time(step);
+  infiltration_.set_time(step);
+  sides_.set_time(step);
+  inflows_.set_time(step);
+  rivers_.set_time(step);
   Pace pace = inflows_.pace();
   pace.join(sides_.pace());
   pace.join(rivers_.node_pace());
@@ -141,30 +160,37 @@ Pace Flood::set_time(double time) {
   return pace;
 }
 
-// Steps end on each row of a series, so what comes in is linear within them, and is at its
-// greatest at one end.
-double Flood::next_time(double time, double stop) {
-  stop = case_.next_series_row(time, stop);
-  Pace pace = set_time(time);
-  pace.add(fastest_wave_, 0, land().wave_distance);
-  pace.join(rivers_.flow_pace(land()));
-  pace = ranks::join(pace);
-  const auto end_of_step = [&] {
-    const double dt = std::min(pace.longest_step(), longest_step_);
+// Chooses a step, and sets all that comes in to its mean over that. What comes in limits the step
+// and depends on it, so a step that turns out too long is shortened. Steps end on each knot.
+Period Flood::begin_step(double time, double stop) {
+  stop = course_.next_knot(time, stop);
+  Pace flow = rivers_.flow_pace(land());
+  flow.add(fastest_wave_, 0, land().wave_distance);
+  const auto step_within = [&](double dt) {
     if (!(time + dt > time) || !(dt > 1e-13 * stop)) {
       throw RunFailure("the flood's time step has collapsed at t = " + brief(time) + " s");
     }
-    return time + dt >= stop ? stop : time + 2 * dt > stop ? (time + stop) / 2 : time + dt;
+    return Period{time, time + dt >= stop      ? stop
+                        : time + 2 * dt > stop ? (time + stop) / 2
+                                               : time + dt};
   };
-  if (case_.series_times.empty() && longest_step_ >= stop) return end_of_step();
-  pace.join(ranks::join(set_time(std::nextafter(end_of_step(), time))));
-  return end_of_step();
+  const auto longest_step = [&](Pace pace) {
+    pace.join(flow);
+    return std::min(ranks::join(pace).longest_step(), longest_step_);
+  };
+
+  if (course_.is_still()) return step_within(longest_step(set_time({time, stop})));
+  for (double dt = longest_step({});;) {
+    const Period step = step_within(dt);
+    const double allowed = longest_step(set_time(step));
+    if (allowed >= dt || allowed >= step.length()) return step;
+    dt = std::max(0.95 * allowed, step.length() / 16);
+  }
 }
 
 double Flood::step(double time, double stop) {
-  const double end = next_time(time, stop);
-  const double dt = end - time;
-  set_time(time + dt / 2);
+  const Period step = begin_step(time, stop);
+  const double dt = step.length();
 
   rivers_.step(land(), dt);
   const double poured = inflows_.pour(land(), dt);
@@ -176,13 +202,13 @@ double Flood::step(double time, double stop) {
   step_.rain = rain_.rate();
   step_.infiltration = infiltration_.rate();
   step_.dt = dt;
-  step_.end_time = end;
+  step_.end_time = step.to;
   const StepTotals totals = step_.run(work_, !skips_dry_tiles_ || rain_.highest() > 0);
   std::swap(step_.land.water, step_.next);
   fastest_wave_ = totals.fastest_wave;
   ledger_.rain.add(rain_.sum_over_cells() * dt * land().cell_area);
   ledger_.infiltration.add(totals.infiltrated * land().cell_area);
-  return end;
+  return step.to;
 }
 
 Ledger Flood::take_ledger() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "case/time_course.hpp"
 #include "flood/inflows.hpp"
 #include "flood/rivers.hpp"
 #include "flood/sides.hpp"
@@ -39,13 +40,14 @@ class Flood {
   const Channels& channels() const { return rivers_.channels(); }
 
  private:
-  Pace set_time(double time);
-  double next_time(double time, double stop);
+  Pace set_time(const Period& step);
+  Period begin_step(double time, double stop);
 
   const FloodCase& case_;
   bool skips_dry_tiles_;
-  std::vector<bool> is_land_;  // by position in the block
+  TimeCourse course_;
   SurfaceStep step_;
+  double land_cells_;
   Halo halo_;
   WeatherRate rain_, infiltration_;
   Sides sides_;

@@ -90,9 +90,9 @@ void Inflows::add_source(const Value& discharge, const std::vector<Cell>& cells,
   sources_.push_back({&discharge, count, side});
 }
 
-void Inflows::set_time(double time) {
+void Inflows::set_time(const Period& step) {
   for (std::size_t n = 0; n < sources_.size(); ++n)
-    discharges_[n] = sources_[n].discharge->at(grid_, {}, {}, time);
+    discharges_[n] = sources_[n].discharge->mean(grid_, step);
 }
 
 // As if all poured into the same cell, which they may.

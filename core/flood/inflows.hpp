@@ -18,7 +18,7 @@ class Inflows {
   // Refuses an inflow or a side that has no cell to pour into.
   Inflows(const FloodCase& problem, const RiverMap& rivers, const Land& land);
 
-  void set_time(double time);
+  void set_time(const Period& step);
   Pace pace() const;
 
   // Returns the volume poured over all ranks.

@@ -75,6 +75,14 @@ struct Land {
   }
 };
 
+struct IsLand {
+  Field<double> ground;
+
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(Count cell) const {
+    return ground[cell] < wall_height;
+  }
+};
+
 // Whether a cell of the grid is part of the surface.
 inline bool is_land(const FloodCase& problem, const RiverMap& rivers, const Cell& cell) {
   return problem.has_data(cell) && !rivers.pool_in(cell);

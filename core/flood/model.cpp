@@ -48,12 +48,8 @@ class FloodModel : public Model {
   const Clock& clock() const override { return clock_; }
 
   std::vector<std::string> notes() const override {
-    std::vector<std::string> notes;
-    for (const Value* rate : {&case_.rain, &case_.infiltration}) {
-      if (rate->varies_in_space_and_time()) notes.push_back(rate->host_work_note());
-    }
-    if (method_.is_single) notes.emplace_back("floods are always in double precision");
-    return notes;
+    if (!method_.is_single) return {};
+    return {"floods are always in double precision"};
   }
 
   std::vector<FieldInfo> fields() const override {
@@ -135,7 +131,7 @@ class FloodModel : public Model {
     });
   }
 
-  void write(int field, const Box& box, std::span<const double> given) override {
+  void write_state(int field, const Box& box, std::span<const double> given) override {
     std::vector<double> values(box.count());
     download(flood_->land().ground, box, std::span(values));
     for (std::size_t n = 0; n < values.size(); ++n) {

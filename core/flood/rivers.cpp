@@ -131,13 +131,13 @@ Rivers::Rivers(const FloodCase& problem, const RiverMap& map, const Box& block)
     if (block.contains(map.banks[bank].cell)) own.push_back(bank);
   }
   own_banks_ = to_device("nijimi::rivers::own_banks", own);
-  set_time(0);
+  set_time({});
   copy_to_device(channels_.node_values, node_values_);
 }
 
-void Rivers::set_time(double time) {
+void Rivers::set_time(const Period& step) {
   for (std::size_t n = 0; n < node_values_.size(); ++n)
-    node_values_[n] = case_.nodes[n].value.at(case_.grid, {}, {}, time);
+    node_values_[n] = case_.nodes[n].value.mean(case_.grid, step);
 }
 
 Pace Rivers::node_pace() const {

@@ -11,8 +11,8 @@ class Rivers {
 
   const Channels& channels() const { return channels_; }
 
-  void set_time(double time);
-  // Of what enters at the nodes, at that time.
+  void set_time(const Period& step);
+  // Of what enters at the nodes, in that step.
   Pace node_pace() const;
   // Of the water as it stands.
   Pace flow_pace(const Land& land) const;

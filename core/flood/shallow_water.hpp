@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include "base/inline.hpp"
+#include "base/order.hpp"
 
 namespace nijimi::flood {
 
@@ -16,10 +17,6 @@ inline constexpr double gravity = 9.81;
 inline constexpr double still_depth = 1e-8;
 // A wall is a dry cell whose ground is this high.
 inline constexpr double wall_height = 1e30;
-
-// By value, unlike std::min and std::max, whose references keep a loop from vectorising.
-constexpr double lesser(double a, double b) { return b < a ? b : a; }
-constexpr double greater(double a, double b) { return a < b ? b : a; }
 
 struct Water {
   double depth, ground;
@@ -38,7 +35,7 @@ struct FaceFlow {
 // water. The rest is a step, which holds it back (hydrostatic reconstruction). So a lake feels
 // only steps and stays at rest, while a film feels the whole slope however thin it is.
 // The flux between the two depths that remain is HLL's.
-NIJIMI_INLINE FaceFlow face_flow(const Water& low, const Water& high) {
+NIJIMI_INLINE FaceFlow flow_between(const Water& low, const Water& high) {
   const double depth_low = low.depth > still_depth ? low.depth : 0;
   const double depth_high = high.depth > still_depth ? high.depth : 0;
   const double rise = high.ground - low.ground;
@@ -66,6 +63,17 @@ NIJIMI_INLINE FaceFlow face_flow(const Water& low, const Water& high) {
   return {volume, carried - back * pressure_jump + push_low,
           carried - forth * pressure_jump - push_high,
           volume * (volume > 0 ? low.across : high.across)};
+}
+
+// What some water meets in the next cell. A wall is the water's own mirror image.
+NIJIMI_INLINE Water as_met_by(const Water& water, const Water& next) {
+  const bool is_wall = next.ground >= wall_height;
+  return {is_wall ? water.depth : next.depth, is_wall ? water.ground : next.ground,
+          is_wall ? -water.along : next.along, next.across};
+}
+
+NIJIMI_INLINE FaceFlow face_flow(const Water& low, const Water& high) {
+  return flow_between(as_met_by(high, low), as_met_by(low, high));
 }
 
 // x^(−1/3) for x from 1e-30 to 1e30, by Newton's method from a guess made on a float's bits.

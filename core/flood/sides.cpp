@@ -1,5 +1,8 @@
 #include "flood/sides.hpp"
 
+#include "base/error.hpp"
+#include "parallel/ranks.hpp"
+
 namespace nijimi::flood {
 namespace {
 
@@ -14,6 +17,7 @@ void set_ghosts(const Land& land, const Array<Sides::Face>& faces, const Array<d
         const Water inside = land.at(face.cell, axis);
         Water ghost{inside.depth, land.ground[beyond], outward * std::abs(inside.along),
                     inside.across};
+        if (face.is_brink) ghost = {0, ghost.ground, 0, 0};
         if (n < static_cast<Count>(levels.size())) {
           // The level is the face's, so a surface that falls to it falls on, at most as the ground
           // does.
@@ -41,48 +45,100 @@ Traffic take_face_traffic(const Array<Sides::Face>& faces) {
       });
 }
 
+// From each cell to the next as they near a side, nearest first, for as far as there is land.
+std::vector<double> falls_towards(const FloodCase& problem, const RiverMap& rivers, Cell cell,
+                                  int side) {
+  constexpr std::size_t most = 9;
+  std::vector<double> falls;
+  for (Cell inner = across(cell, side ^ 1); falls.size() < most; inner = across(cell, side ^ 1)) {
+    if (!problem.grid.box().contains(inner) || !is_land(problem, rivers, inner)) break;
+    falls.push_back(problem.ground(inner) - problem.ground(std::exchange(cell, inner)));
+  }
+  return falls;
+}
+
+// Ground that falls to an open side goes on falling, so the flow leaves at normal depth. A last
+// cell that falls less than those before it does not hold the water back. Gives 0 for a brink.
+double fall_beyond_open_side(std::vector<double> falls, double spacing) {
+  constexpr double least_slope = 5e-6;
+  if (falls.empty() || falls[0] < least_slope * spacing) return 0;
+  const double last = falls[0];
+  const auto median = falls.begin() + std::ssize(falls) / 2;
+  std::ranges::nth_element(falls, median);
+  return std::max(last, *median);
+}
+
 }  // namespace
 
 Sides::Sides(const FloodCase& problem, const RiverMap& rivers, const Land& land)
-    : case_(problem), wave_distance_(land.wave_distance) {
-  const Grid& grid = problem.grid;
+    : grid_(problem.grid), wave_distance_(land.wave_distance) {
   std::vector<Face> faces;
   std::vector<Count> ghosts;
   std::vector<double> grounds;
   for (const auto kind : {FloodSide::Kind::level, FloodSide::Kind::open}) {
-    for (int side = 0; side < 2 * grid.dimensions; ++side) {
+    const bool is_open = kind == FloodSide::Kind::open;
+    for (int side = 0; side < 2 * grid_.dimensions; ++side) {
       if (problem.sides[side].kind != kind) continue;
-      levels_vary_ = levels_vary_ || problem.sides[side].value.varies_in_time;
-      visit_cells(layer_at(grid.box(), side).clipped(land.layout.block), [&](const Cell& cell) {
+      const Value& level = problem.sides[side].value;
+      std::vector<FaceValues::Face> places;
+      bool has_data = false;
+      visit_cells(layer_at(grid_.box(), side).clipped(land.layout.block), [&](const Cell& cell) {
+        has_data = has_data || problem.has_data(cell);
         if (!is_land(problem, rivers, cell)) return;
-        double ground = problem.ground(cell);
-        const Cell inner = across(cell, side ^ 1);
-        // Ground that falls towards a side goes on falling, so flow leaves at normal depth.
-        if (grid.box().contains(inner) && is_land(problem, rivers, inner))
-          ground -= std::max(problem.ground(inner) - ground, 0.0);
-        if (kind == FloodSide::Kind::level) places_.push_back({cell, side, ground});
-        faces.push_back({land.layout.offset(cell), side, grid.spacing(1 - axis_of(side)), {}});
+        const std::vector<double> falls = falls_towards(problem, rivers, cell, side);
+        const double fall = is_open ? fall_beyond_open_side(falls, grid_.spacing(axis_of(side)))
+                            : falls.empty() ? 0
+                                            : std::max(falls[0], 0.0);
+        places.push_back({cell, side});
+        faces.push_back({land.layout.offset(cell),
+                         side,
+                         grid_.spacing(1 - axis_of(side)),
+                         is_open && fall == 0,
+                         {}});
         ghosts.push_back(land.layout.offset(across(cell, side)));
-        grounds.push_back(ground);
+        grounds.push_back(problem.ground(cell) - fall);
       });
+      if (ranks::max(has_data ? 1 : 0) == 0)
+        throw InputError(level.origin + ": the side has no cell with data");
+      if (is_open) continue;
+      level_sides_.push_back({&level, {grounds.end() - std::ssize(places), grounds.end()}});
+      if (level.varies_in_space)
+        level_sides_.back().by_face.emplace(problem, level, places, land.layout.block);
+      levels_vary_ = levels_vary_ || level.varies_in_time;
     }
+    if (!is_open) levels_ = Array<double>("nijimi::flood::side_levels", faces.size());
   }
   put(grounds, ghosts, land.ground.values);
   faces_ = to_device("nijimi::flood::side_faces", faces);
-  levels_ = Array<double>("nijimi::flood::side_levels", places_.size());
-  sample_levels(0);
+  if (!levels_vary_) set_levels({});
 }
 
-void Sides::sample_levels(double time) {
-  std::vector<double> levels;
-  pace_ = {};
-  for (const Place& place : places_) {
-    levels.push_back(case_.sides[place.side].value.at(
-        case_.grid, place.cell, case_.grid.face_centre(place.cell, place.side), time));
-    pace_.add(2 * std::sqrt(gravity * std::max(levels.back() - place.ground, 0.0)), 0,
-              wave_distance_);
+// Also adds their waves to the pace.
+std::vector<double> Sides::levels_over(const Period& period) {
+  std::vector<double> all;
+  for (LevelSide& side : level_sides_) {
+    const std::vector<double> levels =
+        side.by_face ? to_host(side.by_face->over(period))
+                     : std::vector(side.grounds.size(), side.level->mean(grid_, period));
+    for (std::size_t n = 0; n < levels.size(); ++n) {
+      pace_.add(2 * std::sqrt(gravity * std::max(levels[n] - side.grounds[n], 0.0)), 0,
+                wave_distance_);
+    }
+    all.insert(all.end(), levels.begin(), levels.end());
   }
-  copy_to_device(levels_, levels);
+  return all;
+}
+
+void Sides::set_levels(const Period& step) {
+  pace_ = {};
+  // A level may top dry ground at either end of a step whose mean does not.
+  for (const double time : {step.from, std::nextafter(step.to, step.from)})
+    levels_over(Period::at(time));
+  copy_to_device(levels_, levels_over(step));
+}
+
+void Sides::set_time(const Period& step) {
+  if (levels_vary_) set_levels(step);
 }
 
 void Sides::apply(const Land& land, double dt) const { set_ghosts(land, faces_, levels_, dt); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "flood/land.hpp"
+#include "model/face_values.hpp"
 
 namespace nijimi::flood {
 
@@ -11,17 +12,16 @@ class Sides {
     Count cell;
     int side;
     double length;
+    bool is_brink;  // the water falls freely over it
     Traffic traffic;
   };
 
-  // Sets the ground beyond the sides.
+  // Sets the ground beyond the sides. Refuses one that has no cell with data.
   Sides(const FloodCase& problem, const RiverMap& rivers, const Land& land);
 
-  void set_time(double time) {
-    if (levels_vary_) sample_levels(time);
-  }
+  void set_time(const Period& step);
 
-  // The waves that the levels held at that time can make.
+  // The waves that the levels held in that step can make.
   Pace pace() const { return pace_; }
 
   // Sets the ghosts for a step, and counts what will cross the sides in it.
@@ -30,17 +30,18 @@ class Sides {
   Traffic take_traffic();
 
  private:
-  struct Place {
-    Cell cell;
-    int side;
-    double ground;
+  struct LevelSide {
+    const Value* level;
+    std::vector<double> grounds;          // beyond each of this rank's faces
+    std::optional<FaceValues> by_face{};  // if the level varies along the side
   };
 
-  void sample_levels(double time);
+  std::vector<double> levels_over(const Period& period);
+  void set_levels(const Period& step);
 
-  const FloodCase& case_;
+  const Grid& grid_;
   double wave_distance_;
-  std::vector<Place> places_;  // of the faces of level sides, which come first
+  std::vector<LevelSide> level_sides_;  // whose faces come first
   Array<Face> faces_;
   Array<double> levels_;
   bool levels_vary_ = false;

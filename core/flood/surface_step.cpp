@@ -32,6 +32,8 @@ KOKKOS_FORCEINLINE_FUNCTION StepTotals step_cell(const SurfaceStep& step, Count 
     rain += step.rain.by_cell[cell];
     soak += step.infiltration.by_cell[cell];
   }
+  rain *= AreaRate::unit;
+  soak *= AreaRate::unit;
   // The step keeps `flowed` from going below 0 by more than round-off.
   const double wetted = greater(flowed, 0) + (along_x.ground < wall_height ? rain * step.dt : 0);
   const double infiltrated = lesser(wetted, soak * step.dt);

@@ -31,8 +31,10 @@ struct TileWork {
                       NIJIMI_ON_HOST ? 0 : tiles.places.count() * Tiles::width) {}
 };
 
-// A rate in metres per second: one number, and a field to add to it if `by_cell` exists.
+// A rate in millimetres per hour: one number, and a field to add to it if `by_cell` exists.
 struct AreaRate {
+  static constexpr double unit = 1e-3 / 3600;  // in metres per second
+
   double everywhere = 0;
   Field<double> by_cell;
 };

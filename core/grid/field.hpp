@@ -26,6 +26,12 @@ struct Field {
   }
 };
 
+template <class T>
+static void clear(const Field<T>& field, const Box& box) {
+  for_each_cell(
+      "nijimi::field::clear", box, KOKKOS_LAMBDA(int i, int j, int k) { field(i, j, k) = T{}; });
+}
+
 // Copies a box of the field to a dense array on the host.
 template <class T, class Host>
 static void download(const Field<T>& field, const Box& box, std::span<Host> host) {
@@ -45,18 +51,6 @@ static void upload(std::span<const Host> host, const Box& box, const Field<T>& f
       "nijimi::field::scatter", box, KOKKOS_LAMBDA(int i, int j, int k) {
         field(i, j, k) = static_cast<T>(dense(box.position({i, j, k})));
       });
-}
-
-// Sets a box of the field to value_of(cell), which runs on the host.
-template <class T, class ValueOf>
-void fill_from_host(const Field<T>& field, const Box& box, ValueOf&& value_of) {
-  std::vector<T> host;
-  for (const Box& slab : slabs(box)) {
-    host.resize(slab.count());
-    T* next = host.data();
-    visit_cells(slab, [&](const Cell& cell) { *next++ = static_cast<T>(value_of(cell)); });
-    upload(std::span<const T>(host), slab, field);
-  }
 }
 
 }  // namespace nijimi

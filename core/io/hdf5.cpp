@@ -181,6 +181,10 @@ double Hdf5File::number(const std::string& owner, const std::string& name) const
   return number;
 }
 
+bool Hdf5File::has(const std::string& name) const {
+  return checked(H5Lexists(file_, name.c_str(), H5P_DEFAULT)) > 0;
+}
+
 bool Hdf5File::has_attribute(const std::string& owner, const std::string& name) const {
   return checked(H5Aexists_by_name(file_, owner.c_str(), name.c_str(), H5P_DEFAULT)) > 0;
 }

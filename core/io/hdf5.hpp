@@ -32,6 +32,7 @@ class Hdf5File {
 
   void add_array(const std::string& name, const Shape& shape, bool is_single = false);
   void attach_axes(const std::string& name, const std::vector<std::string>& axes);
+  bool has(const std::string& name) const;
   Shape shape(const std::string& name) const;
 
   void write(const std::string& name, const Shape& start, const Shape& count,

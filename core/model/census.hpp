@@ -13,12 +13,14 @@ struct Census {
   Extremes values;
   CompensatedSum stored;  // of weight × value
   double absolute_stored = 0;
+  double weight = 0;
   FirstCell not_finite;
 
   constexpr void join(const Census& other) {
     values.join(other.values);
     stored.join(other.stored);
     absolute_stored += other.absolute_stored;
+    weight += other.weight;
     not_finite.join(other.not_finite);
   }
 };
@@ -37,6 +39,7 @@ Census take_census(const Field<Real>& field, const Grid& grid, double time,
         if (weight == 0) return;
         total.values.add(value);
         total.stored.add(weight * value);
+        total.weight += weight;
         total.absolute_stored += weight * std::abs(value);
         if (!std::isfinite(value)) total.not_finite.join({whole.position({i, j, k})});
       }));

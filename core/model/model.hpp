@@ -25,8 +25,9 @@ struct Summary {
   double stored = 0;
   double balance = 0;  // the relative error in what is stored, given what has flowed
   double balance_limit = 0;
+  std::string fault{};  // any other reason not to trust the result
 
-  bool is_balanced() const { return balance <= balance_limit; }
+  bool passes() const { return balance <= balance_limit && fault.empty(); }
   std::vector<Reading> readings() const {
     return {{"MIN", min}, {"MAX", max}, {"MASS", stored}, {"BALANCE", balance}};
   }
@@ -54,13 +55,16 @@ struct FieldInfo {
 // Beside the clock and the fields, all that a run needs to go on as if it had never stopped.
 using Memento = std::map<std::string, std::vector<double>>;
 
-// What the time loop needs of a physical model. Every rank makes each call, but for read and write.
+// What the time loop needs of a physical model. Every rank makes each call, but for those
+// that read and write fields.
 class Model {
  public:
   virtual ~Model() = default;
 
   virtual const Partition& partition() const = 0;
   virtual bool is_single() const = 0;
+  // Whether a float can hold what read gives.
+  virtual bool has_single_results() const { return false; }
   virtual double bytes_needed() const = 0;
   // How the case will be computed, and what the user should know about that.
   virtual Report plan() const = 0;
@@ -85,10 +89,14 @@ class Model {
 
   // One of fields(), on a box within this rank's block.
   virtual void read(int field, const Box& box, std::span<double> values) = 0;
-  virtual void write(int field, const Box& box, std::span<const double> values) = 0;
+  // The same as the model holds it, for a checkpoint.
+  virtual void read_state(int field, const Box& box, std::span<double> values) {
+    read(field, box, values);
+  }
+  virtual void write_state(int field, const Box& box, std::span<const double> values) = 0;
 
   virtual Memento memento() = 0;
-  // After the fields have been written.
+  // After the fields have been written. An entry that an older format lacks is empty.
   virtual void restore(const Clock& clock, const Memento& memento) = 0;
 };
 

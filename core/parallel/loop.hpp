@@ -87,6 +87,19 @@ void for_each_index(const char* label, Count count, const Body& body) {
 #endif
 }
 
+// The same, where each call takes long and some take far longer than others.
+template <class Body>
+void for_each_costly_index(const char* label, Count count, const Body& body) {
+#if NIJIMI_ON_HOST
+  constexpr Count chunk = 16;
+  for_each_task<Kokkos::Dynamic>(label, divide_up(count, chunk), [&](Count task) {
+    for (Count n = task * chunk; n < std::min(count, (task + 1) * chunk); ++n) body(n);
+  });
+#else
+  for_each_index(label, count, body);
+#endif
+}
+
 template <class T>
 static void fill(const Array<T>& array, T value) {
   for_each_index(

@@ -3,6 +3,7 @@
 #include <zlib.h>
 
 #include "base/error.hpp"
+#include "case/reader.hpp"
 #include "io/hdf5.hpp"
 #include "parallel/ranks.hpp"
 
@@ -10,7 +11,7 @@ namespace nijimi {
 namespace {
 
 using io::Hdf5File;
-constexpr int checkpoint_version = 1;
+constexpr int checkpoint_version = 2;
 
 // Ranks share the reading. The sum of the pieces' checksums does not depend on who read which.
 double checksum(const std::vector<io::Path>& paths) {
@@ -70,12 +71,15 @@ void Checkpoint::write(Count frames) {
   const int dimensions = case_.grid.dimensions;
   const auto fields = model_.fields();
   Hdf5File file(io::aside(path_), Hdf5File::Mode::update_together);
+  std::vector<double> values;
   for (int field = 0; field < std::ssize(fields); ++field) {
     if (!fields[field].is_state) continue;
-    visit_slabs(model_, field, [&](const Box& slab, std::span<const double> values) {
+    for (const Box& slab : slabs(model_.partition().block())) {
+      values.resize(slab.count());
+      model_.read_state(field, slab, values);
       file.write(fields[field].name, io::file_order(slab.lo, dimensions),
                  io::file_shape(slab, dimensions), values);
-    });
+    }
   }
   file.close();
   io::File(io::aside(path_), io::File::Mode::update).sync();
@@ -90,7 +94,8 @@ Count Checkpoint::read() {
     if (!is_same)
       throw InputError(path_.string() + " is a checkpoint of a different problem: " + difference);
   };
-  require(file.text("/", "identity") == case_.identity, "the case's settings have changed");
+  require(is_same_problem(file.text("/", "identity"), case_.identity),
+          "the case's settings have changed");
   require(file.number("/", "input_checksum") == input_checksum_, "an input file has changed");
   const std::string precision = file.text("/", "precision");
   require((precision == "single") == model_.is_single(), "it is in " + precision + " precision");
@@ -104,12 +109,13 @@ Count Checkpoint::read() {
       values.resize(slab.count());
       file.read(fields[field].name, io::file_order(slab.lo, dimensions),
                 io::file_shape(slab, dimensions), values);
-      model_.write(field, slab, values);
+      model_.write_state(field, slab, values);
     }
   }
 
   Memento memento = model_.memento();  // for its names and sizes
   for (auto& [name, numbers] : memento) {
+    if (!file.has(name)) numbers.clear();
     if (!numbers.empty()) file.read(name, {0}, {std::ssize(numbers)}, numbers);
   }
   const auto count = [&](const char* name) { return static_cast<Count>(file.number("/", name)); };

@@ -12,7 +12,7 @@ class ResultWriter : public OutputWriter {
                                                            problem.coordinate_system,
                                                            std::ssize(problem.output_times()),
                                                            {},
-                                                           model.is_single(),
+                                                           model.has_single_results(),
                                                            problem.text} {
     for (const FieldInfo& field : model.fields())
       layout_.fields.push_back({field.name, field.units, field.role == FieldInfo::Role::frames});

@@ -11,7 +11,8 @@ void save_field(Model& model, const io::Path& path, int ring) {
   const auto in_file = [&](const Cell& cell) {
     return Cell{cell[0] + margin[0], cell[1] + margin[1], cell[2] + margin[2]};
   };
-  const io::NpyLayout layout{grid.dimensions, in_file(in_file(grid.cells)), model.is_single()};
+  const io::NpyLayout layout{grid.dimensions, in_file(in_file(grid.cells)),
+                             model.has_single_results()};
 
   const io::AsideGuard guard(path);
   if (ranks::is_first()) layout.create(io::aside(path));

@@ -85,7 +85,7 @@ class TimeLoop {
     open_writers();
     record_if_due();
     Progress progress(model_.clock().time, end);
-    for (const double stop : case_.stop_times()) {
+    for (const double stop : output_times_) {
       while (model_.clock().time < stop) {
         const Stopwatch stopwatch;
         const Count steps_before = model_.clock().steps;

@@ -27,13 +27,13 @@ double dot_in_block(const Layout& layout, const Array<double>& a, const Array<do
 }
 
 // Moves u along the direction, and returns the moments of the new residual: one pass for all.
-Moments descend(const Layout& layout, double length, const Array<double>& direction,
+Moments descend(const Layout& layout, double length, double unit, const Array<double>& direction,
                 const Array<double>& product, const Array<double>& u,
                 const Array<double>& residual) {
   const auto own = reduce_cells<Moments>(
       "nijimi::solve::descend", layout.block, KOKKOS_LAMBDA(int i, int j, int k, Moments& total) {
         const Count cell = layout.offset(i, j, k);
-        u(cell) += length * direction(cell);
+        u(cell) += unit * length * direction(cell);
         total.add(residual(cell) -= length * product(cell));
       });
   std::array sums{own.sum, own.squares};
@@ -69,7 +69,8 @@ class ConjugateGradients : public Solver {
   bool has_islands() const override { return ranks::max(multigrid_.has_islands() ? 1 : 0) > 0; }
   void divide_on_islands() override { multigrid_.divide_on_islands(); }
 
-  int improve(const Array<double>& u, const Tolerance& tolerance, int most_iterations) override {
+  int improve(const Array<double>& u, const Tolerance& tolerance, int most_iterations,
+              double unit) override {
     const Layout& layout = multigrid_.network.layout;
     double last_energy = 0;
     for (int iteration = 1; iteration <= most_iterations; ++iteration) {
@@ -84,7 +85,7 @@ class ConjugateGradients : public Solver {
       if (!(energy > 0 && curvature > 0)) return iteration;  // nothing is left but round-off
 
       const Moments left =
-          descend(layout, energy / curvature, direction_, multigrid_.spare, u, residual());
+          descend(layout, energy / curvature, unit, direction_, multigrid_.spare, u, residual());
       if (left.norm() <= tolerance.norm && std::abs(left.sum) <= tolerance.sum) return iteration;
       // Rounding gives islands a residual that nothing removes; going on would only amplify it.
       if (left.norm() <= 1e-4 * tolerance.norm) return iteration;

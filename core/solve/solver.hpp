@@ -27,8 +27,10 @@ class Solver {
   // The caller sets its cells, and leaves its halo 0.
   virtual const Array<double>& residual() const = 0;
 
-  // Adds A⁻¹ residual to u until the tolerance or the limit is reached; returns the iterations.
-  virtual int improve(const Array<double>& u, const Tolerance& tolerance, int most_iterations) = 0;
+  // Adds A⁻¹ residual, times `unit`, to u until the tolerance or the limit is reached. Returns the
+  // iterations.
+  virtual int improve(const Array<double>& u, const Tolerance& tolerance, int most_iterations,
+                      double unit = 1) = 0;
 
   // An island is a connected part with no ground.
   virtual bool has_islands() const = 0;

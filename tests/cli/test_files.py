@@ -16,7 +16,7 @@ FIELD = np.fromfunction(lambda k, j, i: i + 10 * j + 100 * k, (2, 3, 5))
 CASE = """
 temperature_unit = "K"
 grid = { cells = [5, 3, 2], size = [5, 6, 8], origin = [10, 20, 30] }
-material = [{ conductivity = 0, source = 1 }]
+material = [{ conductivity = 0, capacity = 1, source = 1 }]
 initial.value = { file = "start.npy" }
 time = { end = 2.5, step = 0.5 }
 output = { every = 1, file = "out.h5", probes = "out.csv", image = "out.gif" }
@@ -148,14 +148,6 @@ def test_a_solve_that_fails_writes_nothing():
     """)
     assert "did not converge" in refusal("run", "case.toml", status=2)
     assert not Path("out.h5").exists()
-
-
-def test_says_when_the_host_must_work_at_each_step():
-    assert (
-        "varies in both space and time"
-        in attempt("run", "case.toml", "--set", "material.0.source=x*t").stderr
-    )
-    assert attempt("run", "case.toml", "--force", "--set", "material.0.source=t").stderr == ""
 
 
 LABELS = np.array([[0, 0, 255], [0, 0, 0]], np.uint8)  # as an image: the top row first

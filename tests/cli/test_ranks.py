@@ -33,7 +33,8 @@ WIDE_MIXED = [
     "initial.value=2+sin(9*x*y)",
     "temperature_unit=K",
     "boundary.x_max={emissivity=0.9, ambient='300 + 9e4 * t'}",
-    """material=[{conductivity=1, source='1e4 * t'}, {conductivity=0.1, source='x', where='sin(40*x*y)>0'},
+    """material=[{conductivity=1, capacity=1, source='1e4 * t'},
+                 {conductivity=0.1, capacity=1, source='x', where='sin(40*x*y)>0'},
                  {name='pipes', ambient=5, convection=70, where='sin(23*x)*cos(31*y)>0.8'}]""",
 ]
 THIN = ["grid.cells=[3,2,3]", "time.end=0.2"]

@@ -86,7 +86,7 @@ Exterior random_exterior(const Grid& grid) {
 DiffusionCase random_mixed_case(int dimensions) {
   DiffusionCase problem = random_uniform_case(dimensions);
   const Grid& grid = problem.grid;
-  problem.temperature_unit = "K";
+  problem.temperature_unit = "C";
   problem.time = Time{0.5 * between(1, dimensions == 2 ? 27 : 5), 0.5, "", Scheme::explicit_steps};
   if (!grid.periodic[0]) problem.sides[between(0, 1)] = random_exterior(grid);
   for (int n = between(1, 4); n > 0; --n) {
@@ -103,6 +103,10 @@ DiffusionCase random_mixed_case(int dimensions) {
     }
     material.conductivity = {0.02 * between(0, 5), 0.02 * between(0, 5), 0.02 * between(0, 5)};
     if (one_in(6)) material.conductivity_field = formula_value("0.06 + 0.04 * sin(x)", grid);
+    if (!material.conductivity_field && one_in(5)) {
+      material.conductivity_table = {{1.1, 0.02}, {1.2, 0.1}, {2.5, 0.05}};
+      material.conductivity.fill(0.1);
+    }
     material.capacity = between(2, 4);
     if (one_in(2)) material.source = random_value(grid, 0.02);
   }

@@ -8,7 +8,7 @@ namespace {
 TEST(Nafems, T2Radiation) {
   EXPECT_NEAR(Solved::example("verification/nafems-t2").probe("end"), 927.0, 0.05);
   const Solved marched = Solved::example(
-      "verification/nafems-t2", {"time.end=0.01", "time.scheme=explicit", "grid.cells=[10]"});
+      "verification/nafems-t2", {"time.end=36000", "time.scheme=explicit", "grid.cells=[10]"});
   EXPECT_NEAR(marched.probe("end"), 927.0, 0.05);
 }
 

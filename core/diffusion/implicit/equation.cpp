@@ -13,26 +13,43 @@ struct CellSums {
   double resolution_squares = 0;
   double stored = 0;
   double absolute_stored = 0;
+  double size = 0;
 
   constexpr void join(const CellSums& other) {
     squares += other.squares;
     resolution_squares += other.resolution_squares;
     stored += other.stored;
     absolute_stored += other.absolute_stored;
+    size += other.size;
   }
 };
 
-template <int Dimensions>
+template <int Dimensions, bool HasTables>
 void set_bulk_gain(const Physics& physics, const Field<double>& u, const Array<double>& gain) {
   const Medium medium = physics.medium;
   const SourceTerms sources = physics.sources.on_device();
   for_each_cell(
       "nijimi::implicit::bulk_gain", u.layout.block, KOKKOS_LAMBDA(int i, int j, int k) {
         const Count cell = u.layout.offset(i, j, k);
-        const auto conductance = [&](int side) { return medium.conductance(cell, side); };
-        gain(cell) = net_gain<Dimensions>(neighbourhood<Dimensions>(&u[cell], u.layout.stride),
-                                          conductance, sources.at(cell, medium.material[cell]));
+        const auto around = neighbourhood<Dimensions>(&u[cell], u.layout.stride);
+        const auto tabled = HasTables ? medium.conductances<Dimensions>(cell, around)
+                                      : std::array<double, 2 * Dimensions>{};
+        const auto conductance = [&](int side) {
+          return HasTables ? tabled[side] : medium.conductance(cell, side);
+        };
+        gain(cell) =
+            net_gain<Dimensions>(around, conductance, sources.at(cell, medium.material[cell]));
       });
+  const MovingSources moving = physics.sources.moving();
+  for_each_cell(
+      "nijimi::implicit::moving_sources", moving.cells, KOKKOS_LAMBDA(int i, int j, int k) {
+        gain(u.layout.offset(i, j, k)) += moving.by_cell(i, j, k);
+      });
+}
+
+template <int Dimensions>
+auto bulk_gain_for(const Medium& medium) {
+  return medium.has_tables() ? set_bulk_gain<Dimensions, true> : set_bulk_gain<Dimensions, false>;
 }
 
 // Also adds each cell's share to `gain`, unless that is empty.
@@ -45,7 +62,8 @@ Exchanged sum_surface(const Physics& physics, const Field<double>& u, const Arra
         for (Count face = surface.first_face(n); face < surface.first_face(n + 1); ++face) {
           const FaceFlux flux = surface.gain(face, cell, u[cell]);
           if (gain.size() > 0) gain(cell) += flux.inflow;
-          if (flux.slope > 0) sum.outside.add(surface.law_at(face).outside);
+          if (const FaceLaw law = surface.law_at(face); law.has_outside())
+            sum.outside.add(law.outside);
           sum.flows.add(flux.inflow);
           sum.slope += flux.slope;
           sum.resolution += epsilon * (flux.slope * std::abs(u[cell]) + std::abs(flux.inflow));
@@ -62,11 +80,11 @@ Exchanged exchanged(const Physics& physics, const Field<double>& u) {
 }
 
 Defect Equation::defect(const Field<double>& u, double scale, const Array<double>& residual) const {
-  physics.follow(u);
+  physics.halo.fill(u.values);
   const Medium medium = physics.medium;
-  (medium.dimensions == 1   ? set_bulk_gain<1>
-   : medium.dimensions == 2 ? set_bulk_gain<2>
-                            : set_bulk_gain<3>)(physics, u, residual);
+  (medium.dimensions == 1   ? bulk_gain_for<1>(medium)
+   : medium.dimensions == 2 ? bulk_gain_for<2>(medium)
+                            : bulk_gain_for<3>(medium))(physics, u, residual);
   const Exchanged outside = ranks::join(sum_surface(physics, u, residual));
 
   const double per_time = rate;
@@ -79,54 +97,20 @@ Defect Equation::defect(const Field<double>& u, double scale, const Array<double
         const double stored = storing * (u[cell] - before[cell]);
         double stiffness = storing;
         for (int axis = 0; axis < medium.dimensions; ++axis) {
-          stiffness += 4 * medium.conductivity(cell, axis) * medium.per_spacing_squared[axis];
+          stiffness +=
+              4 * medium.conductor(cell, axis).at(u[cell]) * medium.per_spacing_squared[axis];
         }
         const double left = residual(cell) = scale * (residual(cell) - stored);
         const double resolution = scale * epsilon * stiffness * u[cell];
-        sum.join({left * left, resolution * resolution, stored, storing * std::abs(u[cell])});
+        sum.join({left * left, resolution * resolution, stored, storing * std::abs(u[cell]),
+                  std::abs(left)});
       }));
-  return {std::sqrt(sums.squares) / scale, 2 * std::sqrt(sums.resolution_squares) / scale,
+  return {std::sqrt(sums.squares) / scale,
+          2 * std::sqrt(sums.resolution_squares) / scale,
           outside.flows.net - sums.stored,
-          2 * (outside.resolution + epsilon * sums.absolute_stored), outside.flows.gross};
-}
-
-solve::GridSystem Equation::linearised(const Field<double>& u, double scale) const {
-  physics.follow(u);
-  const SurfaceFaces surface = physics.surface.on_device();
-  const Medium medium = physics.medium;
-  const Layout layout = u.layout;
-  solve::GridSystem system{{}, solve::GroundParts(layout.size, medium.dimensions)};
-
-  for (int axis = 0; axis < medium.dimensions; ++axis) {
-    const auto forward = system.forward[axis] =
-        zeroed_array<float>("nijimi::solve::forward", layout.size);
-    if (physics.problem.grid.cells[axis] == 1) continue;  // even if periodic: a cell and itself
-    for_each_cell(
-        "nijimi::implicit::conductances",
-        layout.block.with_range(axis, layout.block.lo[axis] - 1, layout.block.hi[axis]),
-        KOKKOS_LAMBDA(int i, int j, int k) {
-          const Count cell = layout.offset(i, j, k);
-          forward(cell) = static_cast<float>(scale * medium.conductance(cell, 2 * axis + 1));
-        });
-  }
-
-  const solve::GroundParts ground = system.ground;
-  const double per_time = scale * rate;
-  for_each_cell(
-      "nijimi::implicit::capacities", rate > 0 ? layout.block : Box{},
-      KOKKOS_LAMBDA(int i, int j, int k) {
-        const Count cell = layout.offset(i, j, k);
-        ground.by_volume(cell) = static_cast<float>(per_time * medium.substance(cell).capacity);
-      });
-  for_each_index(
-      "nijimi::implicit::surface_slopes", std::ssize(surface.cells), KOKKOS_LAMBDA(Count n) {
-        const Count cell = surface.cells(n);
-        for (Count face = surface.first_face(n); face < surface.first_face(n + 1); ++face) {
-          ground.through_faces[axis_of(surface.faces(face).side)](cell) +=
-              static_cast<float>(scale * surface.gain(face, cell, u[cell]).slope);
-        }
-      });
-  return system;
+          2 * (outside.resolution + epsilon * sums.absolute_stored),
+          outside.flows.gross,
+          sums.size / scale};
 }
 
 }  // namespace nijimi::diffusion

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "diffusion/physics.hpp"
-#include "solve/solver.hpp"
 
 namespace nijimi::diffusion {
 
@@ -32,6 +31,7 @@ struct Defect {
   double net = 0;  // inflow less storage
   double net_resolution = 0;
   double gross = 0;
+  double size = 0;  // the sum of its sizes, which holds even where the squares overflow
 };
 
 // gain(u) = capacity × rate × (u − base) in each solved cell: a stage of an implicit step, or the
@@ -40,9 +40,6 @@ struct Equation {
   const Physics& physics;
   double rate = 0;
   Field<double> base;
-
-  // The linear system near u, times `scale`: Newton's for radiation, Picard's for tables.
-  solve::GridSystem linearised(const Field<double>& u, double scale) const;
 
   // Sets the block of `residual` to the gain that is not stored, times `scale`.
   Defect defect(const Field<double>& u, double scale, const Array<double>& residual) const;

@@ -1,6 +1,7 @@
 // The two-stage, second-order, L-stable diagonally implicit Runge-Kutta method (Alexander's):
 //   U = u + γh f(t + γh, U),   v = u + (1 − γ)h f(t + γh, U) + γh f(t + h, v),   γ = 1 − 1/√2.
-// Both stages have the same matrix.
+// Both stages have the same matrix. They read what drives the case from the straight line that has
+// its true mean over each half of the step, so that the step takes in its whole integral.
 
 #include <numbers>
 
@@ -16,6 +17,15 @@ constexpr double gamma = 1 - 1 / std::numbers::sqrt2;
 constexpr Newton::Goal stage_goal{1e-7, 1e-11};
 // For the error of a first-order step, beside the range of u. The step taken is far better.
 constexpr double error_tolerance = 5e-4;
+// For the error of taking what drives the case as straight within a step.
+constexpr double straightening_tolerance = 3e-3;
+// A linear case forgets. So many steps before an output, what is left of a step's error is within
+// the tolerance, whatever the field was like, and whatever drove it within the step.
+constexpr double steps_to_forget_error = 32;
+constexpr double steps_to_forget_driver = 256;
+// Errors count beside the present range of u and its surroundings, until that is this small a part
+// of the range that u has had.
+constexpr double least_part_of_range = 0.03;
 
 // With u at U, sets the base of the second stage: u + (1 − γ)h f(U).
 void begin_second_stage(const Field<double>& start, const Field<double>& u,
@@ -52,14 +62,14 @@ StepReview review(const Medium& medium, const Field<double>& start, const Field<
       }));
 }
 
-// Whether any source or flux may have this sign.
-bool may_be_driven(const DiffusionCase& problem, double sign) {
-  const auto may = [&](const Value& value) {
-    return !value.is_constant() || value.constant * sign > 0;
-  };
-  return std::any_of(problem.materials.begin(), problem.materials.end(),
-                     [&](const Material& each) { return may(each.source); }) ||
-         problem.any_exterior([&](const Exterior& each) { return may(each.flux); });
+// A range of u that is too small to feel what is not linear.
+double imperceptible_range(const Physics& physics) {
+  double range = physics.radiates() ? 1e-4 : INFINITY;
+  for (const Material& material : physics.problem.materials) {
+    const auto& table = material.conductivity_table;
+    if (!table.empty()) range = std::min(range, 1e-6 * (table.back().u - table.front().u));
+  }
+  return std::isfinite(range) ? range : 0;
 }
 
 class ImplicitScheme : public TimeScheme<double> {
@@ -67,7 +77,7 @@ class ImplicitScheme : public TimeScheme<double> {
   explicit ImplicitScheme(Physics& physics)
       : physics_(physics),
         time_(physics.problem.time.value_or(Time{})),
-        has_time_formula_(physics.problem.any_value(&Value::is_formula_in_time)),
+        least_range_(imperceptible_range(physics)),
         newton_(physics),
         start_("nijimi::implicit::start", physics.layout),
         base_("nijimi::implicit::base", physics.layout) {}
@@ -87,61 +97,82 @@ class ImplicitScheme : public TimeScheme<double> {
   }
 
  private:
-  // A step this short is taken whatever its estimate says. In a linear case whose forcing is
-  // linear in time, what it gets wrong has died away by the next stop.
-  double shortest_step(double time, double stop) const {
-    const double forgotten = (stop - time) / 32;
-    return physics_.is_linear() && !has_time_formula_ ? forgotten
-                                                      : std::min(forgotten, time_.end * 1e-5);
+  bool is_forgotten(double step, double time_left, double steps_needed) const {
+    return physics_.is_linear() && step * steps_needed <= time_left * (1 + 1e-6);
   }
 
-  // Steps end on each row of a series, and on each bend of a formula.
-  double next_time(double time, double stop, double step) const {
-    stop = physics_.problem.next_series_row(time, stop);
-    const Count steps = steps_across(stop - time, step);
-    return steps == 1 ? stop : time + (stop - time) / static_cast<double>(steps);
+  double wanted_step(double time_left) const {
+    if (failed_step_ > 0) return failed_step_ / 4;
+    if (time_.step) return *time_.step;
+    if (physics_.is_linear()) return std::max(next_step_, time_left / steps_to_forget_error);
+    return next_step_ > 0 ? next_step_ : physics_.stable_step;
+  }
+
+  // Steps end on each knot. Unless the case gives them, they also follow every bend that matters.
+  Period next_period(double time, double stop, double wanted) const {
+    const double knot = physics_.course.next_knot(time, stop);
+    const double range = std::max(least_part_of_range * (seen_.max - seen_.min), least_range_);
+    for (wanted = std::min(wanted, knot - time);; wanted /= 2) {
+      const auto steps = static_cast<double>(steps_across(knot - time, wanted));
+      const double end = steps == 1 ? knot : time + (knot - time) / steps;
+      const Period step{time, std::max(end, std::nextafter(time, stop))};
+      if (time_.step || is_forgotten(step.length(), stop - time, steps_to_forget_driver) ||
+          wanted < 1e-12 * (time > 0 ? time : knot) ||
+          physics_.course.straightening_error(step, range) <= straightening_tolerance)
+        return step;
+    }
   }
 
   bool try_step(const Field<double>& u, Clock& clock, double stop) {
-    const double shortest = shortest_step(clock.time, stop);
-    const double longest = has_time_formula_ ? time_.end / 100 : time_.end;
-    const double wanted = failed_step_ > 0
-                              ? failed_step_ / 4
-                              : time_.step.value_or(std::clamp(next_step_, shortest, longest));
-    const double end =
-        std::max(next_time(clock.time, stop, wanted), std::nextafter(clock.time, stop));
-    const double h = end - clock.time;
+    const double wanted = wanted_step(stop - clock.time);
+    const Period step = next_period(clock.time, stop, wanted);
+    const double h = step.length();
+    const bool is_last_resort = h <= std::max(1e-15 * step.to, 1e-17 * (stop - step.from));
 
     Flows inflow;
     outside_ = {};
-    bool has_converged = solve_stage({physics_, 1 / (gamma * h), start_}, u, clock.time + gamma * h,
+    bool has_converged = solve_stage({physics_, 1 / (gamma * h), start_}, u, {step, gamma},
                                      (1 - gamma) * h, clock, inflow);
     if (has_converged) {
       begin_second_stage(start_, u, base_);
-      // Just before the end, for a series that jumps there.
-      has_converged = solve_stage({physics_, 1 / (gamma * h), base_}, u, std::nextafter(end, 0.0),
-                                  gamma * h, clock, inflow);
-    }
-    if (has_converged && time_.step && overshoots(u)) {
-      // Backward Euler is only first order, but never overshoots.
-      Kokkos::deep_copy(u.values, start_.values);
-      inflow = {};
       has_converged =
-          solve_stage({physics_, 1 / h, start_}, u, std::nextafter(end, 0.0), h, clock, inflow);
+          solve_stage({physics_, 1 / (gamma * h), base_}, u, {step, 1}, gamma * h, clock, inflow);
+    }
+    if (has_converged) {
+      const StepReview result = review(physics_.medium, start_, base_, u);
+      const Extremes outside = ranks::join(outside_);
+      const bool leaves_no_trace = is_forgotten(h, stop - step.from, steps_to_forget_error);
+      const bool strays = !leaves_no_trace && leaves_bounds(result, outside, step);
+      const double excess = time_.step ? 0 : (strays ? 4 : 1) * error_excess(result, outside);
+      if (!time_.step) next_step_ = step_after(h, wanted, excess);
+      if (excess > 1 && !leaves_no_trace) {
+        if (is_last_resort) fail(step, "cannot be made accurate");
+        failed_step_ = 0;
+        return false;
+      }
+      if (strays) {
+        // Backward Euler is only first order, but never overshoots.
+        Kokkos::deep_copy(u.values, start_.values);
+        inflow = {};
+        has_converged = solve_stage({physics_, 1 / h, start_}, u, step, h, clock, inflow);
+      }
+      seen_.join(result.start);
     }
     failed_step_ = has_converged ? 0 : h;
-    if (!has_converged && (physics_.is_linear() || h < 1e-12 * time_.end)) {
-      throw RunFailure("the implicit step from t = " + brief(clock.time) + " s did not converge");
-    }
-    if (!has_converged || (!time_.step && !judge(u, h, wanted, wanted <= shortest))) return false;
+    if (!has_converged && (physics_.is_linear() || is_last_resort)) fail(step, "did not converge");
+    if (!has_converged) return false;
     inflow_.join(inflow);
-    clock.time = end;
+    clock.time = step.to;
     return true;
   }
 
-  bool solve_stage(const Equation& equation, const Field<double>& u, double time, double weight,
-                   Clock& clock, Flows& inflow) {
-    physics_.set_time(time);
+  [[noreturn]] static void fail(const Period& step, const std::string& why) {
+    throw RunFailure("the implicit step from t = " + brief(step.from) + " s " + why);
+  }
+
+  bool solve_stage(const Equation& equation, const Field<double>& u, const TimeAverage& when,
+                   double weight, Clock& clock, Flows& inflow) {
+    physics_.set_time(when);
     const Newton::Outcome outcome = newton_.solve(equation, u, stage_goal);
     clock.iterations += outcome.iterations;
     const Exchanged own = exchanged(physics_, u);
@@ -151,36 +182,47 @@ class ImplicitScheme : public TimeScheme<double> {
   }
 
   // Without a source or flux to take it there, u stays within its start and its surroundings.
-  bool overshoots(const Field<double>& u) const {
-    const StepReview step = review(physics_.medium, start_, base_, u);
-    Extremes bounds = ranks::join(outside_);
-    bounds.join(step.start);
-    const double slack = 0.01 * (bounds.max - bounds.min) + 1e-9 * std::abs(bounds.max);
-    return (step.u.min < bounds.min - slack && !may_be_driven(physics_.problem, -1)) ||
-           (step.u.max > bounds.max + slack && !may_be_driven(physics_.problem, 1));
+  bool leaves_bounds(const StepReview& result, const Extremes& outside, const Period& step) const {
+    const DiffusionCase& problem = physics_.problem;
+    Extremes levels;
+    Extremes heating;
+    for (const Driver& driver : physics_.drivers)
+      (driver.is_level ? levels : heating).join(range_of(driver, problem.grid, step));
+    // A stage's straight line may reach beyond the surroundings' true values.
+    Extremes bounds{std::max(outside.min, levels.min), std::min(outside.max, levels.max)};
+    bounds.join(result.start);
+    const double slack =
+        1e-7 * (bounds.max - bounds.min) + 1e-13 * std::max(-bounds.min, bounds.max);
+    if (heating.min < 0)
+      bounds.min = problem.temperature_unit.empty() ? -INFINITY : -problem.kelvin_at_zero();
+    return result.u.min < bounds.min - slack ||
+           (heating.max <= 0 && result.u.max > bounds.max + slack);
   }
 
-  // Whether to keep a step of length h, which was asked to be `wanted`. Chooses the next one.
-  bool judge(const Field<double>& u, double h, double wanted, bool must_keep) {
-    StepReview step = review(physics_.medium, start_, base_, u);
-    step.u.join(step.start);
-    step.u.join(seen_);
-    const double range = std::max(step.u.max - step.u.min, 1e-9 * std::abs(step.u.max));
-    const double excess = step.error.max > 0 ? step.error.max / (error_tolerance * range) : 0;
-    const double growth = excess > 0.05 ? std::max(0.9 / std::sqrt(excess), 0.2) : 4;
-    if (excess > 1 && !must_keep) {
-      next_step_ = h * growth;
-      return false;
+  // The estimated error of a step, over what is allowed.
+  double error_excess(const StepReview& result, Extremes present) const {
+    Extremes seen = seen_;
+    for (Extremes* range : {&seen, &present}) {
+      range->join(result.start);
+      range->join(result.u);
     }
+    const double whole = seen.max - seen.min;
+    const double range =
+        std::max({std::clamp(present.max - present.min, least_part_of_range * whole, whole),
+                  1e-9 * std::abs(seen.max), least_range_});
+    return result.error.max > 0 ? result.error.max / (error_tolerance * range) : 0;
+  }
+
+  // After a step of length h, which was asked to be `wanted`.
+  static double step_after(double h, double wanted, double excess) {
+    const double next = h * (excess > 0.05 ? std::max(0.9 / std::sqrt(excess), 0.2) : 4);
     // A new length means a new multigrid hierarchy, which a small gain does not pay for.
-    next_step_ = excess > 1 || h * growth > 1.4 * wanted ? h * growth : wanted;
-    seen_ = step.u;
-    return true;
+    return excess > 1 || next > 1.4 * wanted ? next : wanted;
   }
 
   Physics& physics_;
   Time time_;
-  bool has_time_formula_;
+  double least_range_;
   Newton newton_;
   Field<double> start_, base_;
   double next_step_ = 0;

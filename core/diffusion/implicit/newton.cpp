@@ -2,17 +2,12 @@
 
 #include "base/error.hpp"
 #include "parallel/ranks.hpp"
+#include "solve/unsymmetric.hpp"
 
 namespace nijimi::diffusion {
 namespace {
 
 constexpr int most_linear_iterations = 1000;
-
-void shorten(const Array<double>& u, const Array<double>& previous, double part) {
-  for_each_index(
-      "nijimi::implicit::shorten", std::ssize(u),
-      KOKKOS_LAMBDA(Count n) { u(n) = previous(n) + part * (u(n) - previous(n)); });
-}
 
 // Powers of two scale without rounding.
 double scale_for(const Physics& physics) {
@@ -31,8 +26,9 @@ Newton::Newton(const Physics& physics) : physics_(physics), scale_(scale_for(phy
     throw InputError("steady and implicit solves take at most " +
                      brief(solve::GridSystem::most_cells) + " cells per rank; use more ranks");
   }
-  if (physics.medium.tables.size() > 0)
-    previous_ = zeroed_array<double>("nijimi::implicit::previous", physics.layout.size);
+  if (!physics.medium.has_tables()) return;
+  previous_ = zeroed_array<double>("nijimi::implicit::previous", physics.layout.size);
+  change_ = zeroed_array<double>("nijimi::implicit::change", physics.layout.size);
 }
 
 solve::Solver& Newton::solver_for(const Equation& equation, const Field<double>& u) {
@@ -42,24 +38,53 @@ solve::Solver& Newton::solver_for(const Equation& equation, const Field<double>&
   const double rate = std::ldexp(fraction, exponent);
   if (!solver_ || rate != solver_rate_ || !physics_.is_linear()) {
     solver_.reset();
-    solver_ = solve::make_solver(physics_.partition, physics_.layout,
-                                 Equation{physics_, rate, {}}.linearised(u, scale_));
+    linearisation_.emplace(physics_, u, rate, scale_);
+    solver_ =
+        solve::make_solver(physics_.partition, physics_.layout, linearisation_->symmetric_system());
     solver_rate_ = rate;
   }
   return *solver_;
 }
 
+// The solver's residual is the defect, in units of `unit`.
+int Newton::correct(const Field<double>& u, const solve::Tolerance& tolerance, double reduction,
+                    double unit) {
+  if (!physics_.medium.has_tables() || !linearisation_)
+    return solver_->improve(u.values, tolerance, most_linear_iterations, unit);
+
+  const Linearisation& near = *linearisation_;
+  fill(change_, 0.0);
+  const auto multiply = [&](const Array<double>& x, const Array<double>& product) {
+    near.multiply(x, product);
+  };
+  // As many as fit in about 4 GB on each rank.
+  const Count room = (Count{1} << 28) * ranks::count() / physics_.problem.grid.box().count();
+  const int iterations =
+      near.is_symmetric()
+          ? solver_->improve(change_, tolerance, most_linear_iterations)
+          : solve::improve_unsymmetric(multiply, *solver_, change_, reduction,
+                                       static_cast<int>(std::clamp<Count>(room, 4, 40)));
+  Kokkos::deep_copy(previous_, u.values);
+  near.move(previous_, change_, unit);
+  return iterations;
+}
+
 Newton::Outcome Newton::solve(const Equation& equation, const Field<double>& u, const Goal& goal) {
   const bool is_linear = physics_.is_linear();
   const int most_rounds = is_linear ? 8 : equation.rate > 0 ? 60 : 500;
+  double unit = 1;
+  const auto find_defect = [&] { return equation.defect(u, scale_ / unit, solver_->residual()); };
+
+  solver_for(equation, u);
+  Defect defect = find_defect();
+  if (const double size = scale_ * defect.size; size > 1e60 || (size < 1e-60 && size > 0)) {
+    unit = std::exp2(std::round(std::log2(size)));  // so that squares stay in range
+    defect = find_defect();
+  }
+  const double first_norm = defect.norm;
+  std::array<double, 3> recent_norms{INFINITY, INFINITY, first_norm};
   Outcome outcome;
-  double first_norm = 0;
-  double last_norm = 0;
-  double part = 1;  // of each correction to take: Picard's can overshoot for ever
   for (int round = 0; round < most_rounds; ++round) {
-    solve::Solver& solver = solver_for(equation, u);
-    const Defect defect = equation.defect(u, scale_, solver.residual());
-    if (round == 0) first_norm = defect.norm;
     const double norm_goal = goal.residual * first_norm;
     const double net_goal = goal.balance * defect.gross + defect.net_resolution;
     outcome.residual = first_norm > 0 ? defect.norm / first_norm : 0;
@@ -69,23 +94,31 @@ Newton::Outcome Newton::solve(const Equation& equation, const Field<double>& u, 
         defect.norm <= std::max(norm_goal, resolution) && std::abs(defect.net) <= net_goal;
     if (outcome.has_converged || !std::isfinite(defect.norm)) break;
 
-    if (previous_.size() > 0) {
-      Kokkos::deep_copy(previous_, u.values);
-      if (round > 0)
-        part =
-            defect.norm > 0.9 * last_norm ? std::max(part / 2, 0.125) : std::min(1.25 * part, 1.0);
-      last_norm = defect.norm;
+    if (round > 0 && !is_linear) {
+      solver_for(equation, u);
+      find_defect();
     }
     // Beyond this, the linear system no longer resembles the equation.
-    const double reachable = defect.norm * (is_linear ? 5e-9 : 1e-3);
+    const double reachable = defect.norm * (is_linear ? 5e-9 : 1e-4);
     const bool can_finish = reachable < norm_goal;
+    const double norm_wanted = std::max(std::min(0.9 * norm_goal, 0.5 * defect.norm), reachable);
     const solve::Tolerance tolerance{
-        scale_ * std::max(std::min(0.9 * norm_goal, 0.5 * defect.norm), reachable),
-        can_finish ? scale_ * net_goal / 2 : std::numeric_limits<double>::infinity()};
-    const int iterations = solver.improve(u.values, tolerance, most_linear_iterations);
+        scale_ / unit * norm_wanted,
+        can_finish ? scale_ / unit * net_goal / 2 : std::numeric_limits<double>::infinity()};
+    const int iterations = correct(u, tolerance, 1e-3, unit);
     outcome.iterations += iterations;
-    if (iterations == most_linear_iterations) break;
-    if (part < 1) shorten(u.values, previous_, part);
+    if (iterations == most_linear_iterations && is_linear) break;
+    defect = find_defect();
+
+    // A table's corners can send Newton's method round in a circle, which shorter steps break.
+    const double worst = std::max(std::ranges::max(recent_norms), 2 * defect.norm_resolution);
+    for (double part = 0.5; linearisation_ && physics_.medium.has_tables() && part > 1e-4 &&
+                            !(defect.norm < 0.999 * worst);
+         part /= 2) {
+      linearisation_->move(previous_, change_, part * unit);
+      defect = find_defect();
+    }
+    recent_norms[round % 3] = defect.norm;
   }
   return outcome;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "diffusion/implicit/equation.hpp"
+#include "diffusion/implicit/linearisation.hpp"
 
 namespace nijimi::diffusion {
 
@@ -29,11 +30,15 @@ class Newton {
   double scale() const { return scale_; }
 
  private:
+  int correct(const Field<double>& u, const solve::Tolerance& tolerance, double reduction,
+              double unit);
+
   const Physics& physics_;
   double scale_ = 1;
+  std::optional<Linearisation> linearisation_;
   std::unique_ptr<solve::Solver> solver_;
   double solver_rate_ = 0;
-  Array<double> previous_;  // u before the last correction, if that may have to be shortened
+  Array<double> previous_, change_;  // u before the last correction, and that; only with tables
 };
 
 }  // namespace nijimi::diffusion

@@ -18,6 +18,10 @@ void set_first_guess(const Physics& physics, const Field<double>& u) {
     if (!(std::abs(change) > 1e-13 * std::abs(value))) return;
     if (!physics.radiates() && round == 2) return;
     value += change;
+    // Radiation to absolute zero would only ever creep towards it.
+    const double absolute_zero = -physics.problem.kelvin_at_zero();
+    if (physics.radiates() && std::abs(value - absolute_zero) < 1e-6)
+      return fill(u.values, absolute_zero);
   }
 }
 

@@ -34,12 +34,18 @@ struct PairConductances {
   }
 };
 
-// One explicit step of any cell, as if every exterior face were insulated.
-// Conductances is PairConductances, or the Medium itself if conductivity varies.
+// A medium whose conductances depend on u.
+struct TabledMedium : Medium {
+  explicit TabledMedium(const Medium& medium) : Medium(medium) {}
+};
+
+// One explicit step of any cell, as if every exterior face were insulated. Conductances is
+// PairConductances, or the Medium itself if conductivity varies in space, or a TabledMedium.
 template <class Number, int Dimensions, class Conductances>
 struct CellStep {
   using Real = Number;
   static constexpr int dimensions = Dimensions;
+  static constexpr bool has_tables = std::is_same_v<Conductances, TabledMedium>;
 
   // All that a cell's update needs beside u.
   struct Coefficients {
@@ -75,9 +81,13 @@ struct CellStep {
   KOKKOS_FORCEINLINE_FUNCTION Coefficients coefficients(Count cell) const {
     const int material = medium.material[cell];
     Coefficients result{{}, static_cast<Real>(sources.at(cell, material)), rates(material)};
-    for (int side = 0; side < 2 * Dimensions; ++side) {
-      result.conductance[side] =
-          between(cell, cell + medium.material.layout.step(side), axis_of(side));
+    if constexpr (has_tables) {
+      result.conductance = medium.template conductances<Dimensions>(cell, around(cell));
+    } else {
+      for (int side = 0; side < 2 * Dimensions; ++side) {
+        result.conductance[side] =
+            between(cell, cell + medium.material.layout.step(side), axis_of(side));
+      }
     }
     return result;
   }

@@ -44,7 +44,7 @@ struct DeepPass {
       const int beyond = material(cell + open_sides.layout.step(side));
       const FaceLaw& law =
           laws(step * (side_count + material_count) + patch_at(side, beyond, material_count));
-      heat.add(dt * surface.gain(law, axis_of(side), cell, u).inflow);
+      heat.add(dt * surface.plain_gain(law, axis_of(side), cell, u));
     }
     next = with_heat(next, heat, surface.medium.substance(cell));
     return heat;

@@ -54,16 +54,17 @@ class DeepMixedStepper : public Stepper<Real> {
     for (const Field<double>& field : {physics.medium.varying_conductivity, sources.by_cell}) {
       if (field.exists()) halo_.fill(field.values);
     }
-    if (!is_driven_) list_steps(0, 0, depth_);
+    if (!is_driven_) list_steps({}, 0, depth_);
   }
 
-  void step(Field<Real>& u, double origin, double dt, Count first, Count end) override {
+  void step(Field<Real>& u, const EqualSteps& span, Count first, Count end) override {
+    const double dt = span.length();
     pass_.cell_step.set_step(physics_.problem, dt);
     pass_.dt = dt;
     pass_.cell_step.from = u;
     for (Count n = first; n < end; n += pass_.steps) {
       pass_.steps = static_cast<int>(std::min<Count>(end - n, depth_));
-      if (is_driven_) list_steps(origin, n, pass_.steps);
+      if (is_driven_) list_steps(span, n, pass_.steps);
       halo_.fill_during(pass_.cell_step.from.values, [&](const Box& cells) {
         pass_.cells = cells;
         deep_pass(pass_);
@@ -81,14 +82,14 @@ class DeepMixedStepper : public Stepper<Real> {
 
  private:
   // Gives the pass the laws and sources of `count` steps, from number `first` on.
-  void list_steps(double origin, Count first, int count) {
+  void list_steps(const EqualSteps& span, Count first, int count) {
     std::vector<FaceLaw> laws;
     std::vector<double> sources;
     source_totals_.clear();
     for (Count n = first; n < first + count; ++n) {
-      const double time = origin + static_cast<double>(n) * pass_.dt;
-      std::ranges::copy(physics_.surface.laws_at(time), std::back_inserter(laws));
-      const std::vector<double> by_material = physics_.sources.by_material_at(time);
+      const TimeAverage when = span.step(n);
+      std::ranges::copy(physics_.surface.laws_at(when), std::back_inserter(laws));
+      const std::vector<double> by_material = physics_.sources.by_material_at(when);
       std::ranges::copy(by_material, std::back_inserter(sources));
       source_totals_.push_back(physics_.sources.total_with(by_material));
     }

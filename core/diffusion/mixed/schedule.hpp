@@ -45,7 +45,60 @@ Field<std::uint8_t> find_plain_runs(const Field<std::uint8_t>& /*material*/) {
   return {};
 }
 
-// Real parts have long runs of like cells, whose coefficients are found once and which vectorise.
+// Steps some cells that are deep in one tabled material. Returns false, and must be made good,
+// unless they and their neighbours are all in one piece of its table.
+template <class Step>
+bool step_within_piece(const Step& step, Count first, int length) {
+  using Real = typename Step::Real;
+  const Medium& medium = step.medium;
+  const TablePiece piece = *medium.conductor(first, 0).piece_at(step.from[first]);
+  const int material = medium.material[first];
+  const auto source = static_cast<Real>(step.sources.at(first, material));
+  const Real rate = step.rates(material);
+  const auto step_one = [&](Count cell) {
+    const Neighbourhood<Real> u = step.around(cell);
+    typename Step::Coefficients given{{}, source, rate};
+    double low = u.centre;
+    double high = u.centre;
+#pragma GCC unroll 6
+    for (int side = 0; side < 2 * Step::dimensions; ++side) {
+      given.conductance[side] =
+          static_cast<Real>(medium.within(piece, side, u.centre, u.across(side)));
+      low = lesser(low, u.across(side));
+      high = greater(high, u.across(side));
+    }
+    step.to[cell] = Step::next(u, given);
+    return (low < piece.from ? 1.0 : 0.0) + (high < piece.to ? 0.0 : 1.0);
+  };
+  double strays = 0;
+#pragma omp simd reduction(+ : strays)
+  for (Count cell = first; cell < first + length; ++cell) strays += step_one(cell);
+  return strays == 0;
+}
+
+// Cells with the same materials in and around them, whose coefficients are found once.
+template <class Step>
+void step_run(const Step& step, Count first, int length) {
+  if constexpr (Step::has_tables) {
+    const auto& material = step.medium.material;
+    bool is_deep = step.medium.substance(first).piece_count > 0;
+    for (int side = 0; side < 2 * Step::dimensions; ++side)
+      is_deep = is_deep && material[first + material.layout.step(side)] == material[first];
+    constexpr int batch = 32;
+    for (Count start = first; start < first + length; start += batch) {
+      const auto count = static_cast<int>(std::min<Count>(batch, first + length - start));
+      if (is_deep && step_within_piece(step, start, count)) continue;
+      for (Count cell = start; cell < start + count; ++cell) step.to[cell] = step.next(cell);
+    }
+  } else {
+    const auto coefficients = step.coefficients(first);
+    const auto step_one = [&](Count n) { step.to[n] = Step::next(step.around(n), coefficients); };
+#pragma omp simd
+    for (Count n = first; n < first + length; ++n) step_one(n);
+  }
+}
+
+// Real parts have long runs of like cells, which vectorise.
 template <class Step>
 void tuned_mixed_pass(const Step& step, const Field<std::uint8_t>& /*is_plain*/, const Box& cells) {
   if (step.sources.by_cell.exists()) return reference_mixed_pass(step, cells);
@@ -54,10 +107,7 @@ void tuned_mixed_pass(const Step& step, const Field<std::uint8_t>& /*is_plain*/,
     for (Count cell = step.from.layout.offset(first, j, k); cell < last;) {
       const int length =
           run_length<Step::dimensions>(step.medium.material, cell, static_cast<int>(last - cell));
-      const auto coefficients = step.coefficients(cell);
-      const auto step_one = [&](Count n) { step.to[n] = Step::next(step.around(n), coefficients); };
-#pragma omp simd
-      for (Count n = cell; n < cell + length; ++n) step_one(n);
+      step_run(step, cell, length);
       cell += length;
     }
   });

@@ -22,9 +22,22 @@ void add_surface(const SurfaceFaces& surface, const Field<Real>& from, const Fie
       });
 }
 
+template <class Real>
+void add_moving_sources(const MovingSources& sources, const Field<std::uint8_t>& material,
+                        const Array<Real>& rates, const Field<Real>& to) {
+  for_each_cell(
+      "nijimi::diffusion::moving_sources", sources.cells, KOKKOS_LAMBDA(int i, int j, int k) {
+        const Count cell = to.layout.offset(i, j, k);
+        to[cell] = static_cast<Real>(to[cell] + rates(material[cell]) * sources.by_cell[cell]);
+      });
+}
+
 template <class Real, int Dimensions, class Conductances>
 class MixedStepper : public Stepper<Real> {
-  static constexpr bool is_constant = !std::is_same_v<Conductances, Medium>;
+  using Step = CellStep<Real, Dimensions, Conductances>;
+  // A GPU gains nothing from runs of like cells unless they share their coefficients.
+  static constexpr bool has_runs =
+      !std::is_base_of_v<Medium, Conductances> || (NIJIMI_ON_HOST && Step::has_tables);
 
  public:
   MixedStepper(Physics& physics, const Method& method)
@@ -33,16 +46,18 @@ class MixedStepper : public Stepper<Real> {
         step_(physics),
         surface_totals_("nijimi::diffusion::surface_totals",
                         physics.surface.on_device().cells.size()) {
-    if (is_constant && is_tuned_)
-      plain_runs_ = find_plain_runs<Dimensions>(physics.medium.material);
+    if (has_runs && is_tuned_) plain_runs_ = find_plain_runs<Dimensions>(physics.medium.material);
   }
 
-  void step(Field<Real>& u, double origin, double dt, Count first, Count end) override {
+  void step(Field<Real>& u, const EqualSteps& span, Count first, Count end) override {
+    const double dt = span.length();
     step_.set_step(physics_.problem, dt);
     step_.from = u;
     for (Count n = first; n < end; ++n) {
-      physics_.set_time(origin + static_cast<double>(n) * dt);
-      step_bulk();
+      physics_.set_time(span.step(n));
+      physics_.halo.fill_during(step_.from.values, [&](const Box& cells) { step_bulk(cells); });
+      add_moving_sources(physics_.sources.moving(), physics_.medium.material, step_.rates,
+                         step_.to);
       add_surface(physics_.surface.on_device(), step_.from, step_.to, dt, surface_totals_);
       made_.join(physics_.sources.total().times(dt));
       std::swap(step_.from, step_.to);
@@ -56,21 +71,16 @@ class MixedStepper : public Stepper<Real> {
   }
 
  private:
-  void step_bulk() {
-    if constexpr (is_constant) {
-      physics_.halo.fill_during(step_.from.values, [&](const Box& cells) {
-        is_tuned_ ? tuned_mixed_pass(step_, plain_runs_, cells)
-                  : reference_mixed_pass(step_, cells);
-      });
-    } else {
-      physics_.follow(step_.from);
-      reference_mixed_pass(step_, physics_.layout.block);
+  void step_bulk(const Box& cells) {
+    if constexpr (has_runs) {
+      if (is_tuned_) return tuned_mixed_pass(step_, plain_runs_, cells);
     }
+    reference_mixed_pass(step_, cells);
   }
 
   Physics& physics_;
   bool is_tuned_;
-  CellStep<Real, Dimensions, Conductances> step_;
+  Step step_;
   Field<std::uint8_t> plain_runs_;
   Array<Flows> surface_totals_;
   Flows made_;
@@ -78,6 +88,8 @@ class MixedStepper : public Stepper<Real> {
 
 template <class Real, int Dimensions>
 std::unique_ptr<Stepper<Real>> make_for(Physics& physics, const Method& method) {
+  if (physics.medium.has_tables())
+    return std::make_unique<MixedStepper<Real, Dimensions, TabledMedium>>(physics, method);
   if (physics.medium.varying_conductivity.exists()) {
     return std::make_unique<MixedStepper<Real, Dimensions, Medium>>(physics, method);
   }

@@ -13,7 +13,7 @@ double conductance(const DiffusionCase& problem, int axis) {
 
 // The ghost that makes a cell-to-cell flow equal the side's flow.
 template <class Real>
-Wall<Real> wall_at(const DiffusionCase& problem, int side) {
+Wall<Real> wall_at(const DiffusionCase& problem, int side, double reference) {
   const Exterior& exterior = problem.sides[side];
   if (exterior.is_insulated()) return {};
   const double cell_to_cell =
@@ -22,7 +22,8 @@ Wall<Real> wall_at(const DiffusionCase& problem, int side) {
   law.flux = exterior.flux.constant;
   const FaceFlux flux = law.through(2 * cell_to_cell, 0);
   const auto a = static_cast<Real>(1 - flux.slope / cell_to_cell);
-  return {a, static_cast<Real>((1.0 - a) * exterior.outside.constant + flux.inflow / cell_to_cell)};
+  const double outside = exterior.outside.constant - reference;
+  return {a, static_cast<Real>((1.0 - a) * outside + flux.inflow / cell_to_cell)};
 }
 
 template <class Update>
@@ -35,14 +36,15 @@ class UniformStepper : public Stepper<typename Update::Real> {
         is_tuned_(method.is_tuned),
         depth_(halo_depth(case_, physics.partition, method)),
         halo_(physics.partition, physics.layout, depth_) {
-    for (int side = 0; side < side_count; ++side) pass_.walls[side] = wall_at<Real>(case_, side);
+    for (int side = 0; side < side_count; ++side)
+      pass_.walls[side] = wall_at<Real>(case_, side, physics.reference);
     pass_.domain = case_.grid.walled_box();
     pass_.tally.sums = Array<double>("nijimi::diffusion::tally", side_count * WallTally::slots);
     pass_.to = Field<Real>("nijimi::diffusion::v", physics.layout);
   }
 
-  void step(Field<Real>& u, double /*origin*/, double dt, Count first, Count end) override {
-    set_step(dt);
+  void step(Field<Real>& u, const EqualSteps& span, Count first, Count end) override {
+    set_step(span.length());
     pass_.from = u;
     for (Count left = end - first; left > 0; left -= pass_.steps) {
       pass_.steps =

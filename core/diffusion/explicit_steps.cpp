@@ -1,0 +1,69 @@
+// Diffusion forgets. Of a disturbance that lies n forward Euler steps back, the error that is left
+// is at most about 0.3 / n, whatever its shape. So accuracy at an output needs enough steps since
+// the start, and since each change in what drives the case, in proportion to that change.
+
+#include "diffusion/explicit_steps.hpp"
+
+namespace nijimi::diffusion {
+namespace {
+
+constexpr double steps_since_start = 400;
+constexpr double steps_since_change = 250;
+
+struct StepLimit {
+  double from;
+  double step;
+};
+
+// Before an output, in order of time. Each holds until the next, and is shorter than the last.
+std::vector<StepLimit> accuracy_limits(const TimeCourse& course, double output, double longest,
+                                       double stable_step) {
+  // So short a step is accurate even for the fastest mode.
+  const double shortest = std::min(longest, stable_step / steps_since_start);
+  std::vector<StepLimit> limits{{0, std::clamp(output / steps_since_start, shortest, longest)}};
+  const double first_age = std::min(output, steps_since_change * limits[0].step);
+  for (double age = first_age; limits.back().step > shortest; age /= 2) {
+    // Stretches overlap, so that no jump hides between two.
+    const double from = std::max(output - 1.01 * age, 0.0);
+    const double swing = course.swing({from, output});
+    if (swing * steps_since_change < 1) break;
+    const bool is_last = age <= steps_since_change * shortest;
+    const double own = is_last ? swing : course.swing({from, output - age / 2});
+    const double step = std::max(age / (steps_since_change * own), shortest);
+    if (step < 0.9 * limits.back().step) limits.push_back({output - age, step});
+    if (is_last) break;
+  }
+  return limits;
+}
+
+}  // namespace
+
+double longest_explicit_step(const Time& time, double stable_step) {
+  return time.step.value_or(std::min(0.9 * stable_step, time.end));
+}
+
+std::vector<EqualSteps> lay_explicit_steps(const Case& problem, const TimeCourse& course,
+                                           double stable_step) {
+  const Time time = problem.time.value_or(Time{});
+  const double longest = longest_explicit_step(time, stable_step);
+  const std::vector<double> knots = course.sharp_knots(longest);
+  std::vector<EqualSteps> spans;
+  double now = 0;
+  for (const double output : problem.output_times()) {
+    if (output == 0) continue;
+    auto limits = time.step ? std::vector<StepLimit>{{0, longest}}
+                            : accuracy_limits(course, output, longest, stable_step);
+    limits.push_back({output, 0});
+    for (std::size_t n = 1; n < limits.size(); ++n) {
+      const double until = limits[n].from;
+      while (now < until) {
+        const double next = next_between(knots, now, until);
+        spans.push_back({{now, next}, steps_across(next - now, limits[n - 1].step)});
+        now = next;
+      }
+    }
+  }
+  return spans;
+}
+
+}  // namespace nijimi::diffusion

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "diffusion/explicit_scheme.hpp"
+
+namespace nijimi::diffusion {
+
+// Implicit steps, unless they come to cost more than explicit ones would for the whole run. Then
+// those take over, so a wrong guess at which is cheaper never costs more than a few times as much.
+class HandoverScheme : public TimeScheme<double> {
+ public:
+  HandoverScheme(Physics& physics, const Method& method, Count implicit_steps)
+      : physics_(physics),
+        method_(method),
+        implicit_steps_(implicit_steps),
+        implicit_(make_implicit_scheme(physics)) {}
+
+  void advance(Field<double>& u, Clock& clock, double stop, Count most_steps) override {
+    if (clock.steps < implicit_steps_)
+      return implicit_->advance(u, clock, stop,
+                                std::min(most_steps, implicit_steps_ - clock.steps));
+    if (!explicit_) {
+      explicit_.emplace(
+          physics_, method_,
+          lay_explicit_steps(physics_.problem, physics_.course, physics_.stable_step));
+    }
+    explicit_->advance(u, clock, stop, most_steps);
+  }
+
+  Flows take_inflow() override {
+    Flows inflow = implicit_->take_inflow();
+    if (explicit_) inflow.join(explicit_->take_inflow());
+    return inflow;
+  }
+
+  std::map<std::string, double*> state() override { return implicit_->state(); }
+
+ private:
+  Physics& physics_;
+  Method method_;
+  Count implicit_steps_;
+  std::unique_ptr<TimeScheme<double>> implicit_;
+  std::optional<ExplicitScheme<double>> explicit_;
+};
+
+}  // namespace nijimi::diffusion

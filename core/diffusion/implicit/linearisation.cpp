@@ -1,0 +1,236 @@
+#include "diffusion/implicit/linearisation.hpp"
+
+#include "parallel/ranks.hpp"
+
+namespace nijimi::diffusion {
+
+struct Linearisation::Slopes {
+  // The flow out of a cell across a side changes by  own × its unknown − other × its neighbour's.
+  struct Pair {
+    double own, other;
+  };
+
+  SurfaceFaces surface;
+  Field<double> u;
+  Array<double> typical;
+  double rate;
+
+  // The change in the potential for each unit of the cell's unknown.
+  KOKKOS_INLINE_FUNCTION double potential(Count cell, const Conductor& conductor) const {
+    return conductor.has_table() ? typical(surface.medium.material[cell]) : conductor.largest;
+  }
+
+  // The conductivities on either side of the face between two unlike cells.
+  KOKKOS_INLINE_FUNCTION Pair at_interface(Count cell, int side) const {
+    const Count other = cell + u.layout.step(side);
+    const Conductor a = surface.medium.conductor(cell, axis_of(side));
+    const Conductor b = surface.medium.conductor(other, axis_of(side));
+    const double face = interface_value(a, u[cell], b, u[other]);
+    return {a.at_least_a_trace(face), b.at_least_a_trace(face)};
+  }
+
+  KOKKOS_INLINE_FUNCTION Pair across(Count cell, int side) const {
+    const Medium& medium = surface.medium;
+    const int axis = axis_of(side);
+    const Count other = cell + u.layout.step(side);
+    const Conductor a = medium.conductor(cell, axis);
+    const Conductor b = medium.conductor(other, axis);
+    double plain = harmonic_mean(a.largest, b.largest) * medium.per_spacing_squared[axis];
+    if (plain == 0 || (!a.has_table() && !b.has_table())) return {plain, plain};
+    if (medium.material[cell] == medium.material[other]) {
+      plain = potential(cell, a) * medium.per_spacing_squared[axis];
+      return {plain, plain};
+    }
+    const auto [near, far] = at_interface(cell, side);
+    const double share = 2 * medium.per_spacing_squared[axis] / (near + far);
+    return {share * far * potential(cell, a), share * near * potential(other, b)};
+  }
+
+  KOKKOS_INLINE_FUNCTION double storage(Count cell) const {
+    const Conductor own = surface.medium.conductor(cell, 0);
+    const double per_time = rate * surface.medium.substance(cell).capacity;
+    return own.has_table() && own.largest > 0
+               ? per_time * potential(cell, own) / own.at_least_a_trace(u[cell])
+               : per_time;
+  }
+
+  KOKKOS_INLINE_FUNCTION double through(Count face, Count cell) const {
+    const FaceLaw law = surface.law_at(face);
+    const int axis = axis_of(surface.faces(face).side);
+    const Conductor own = surface.medium.conductor(cell, axis);
+    const double per_half_width = 2 * surface.per_spacing[axis];
+    if (!own.has_table() || own.largest == 0 || !law.has_outside()) {
+      // Radiation has no slope at absolute zero, and yet it holds a part there.
+      const double least = u[cell] + law.kelvin_at_zero == 0 ? 1e-9 * law.emission : 0;
+      const double slope = law.through(per_half_width * own.largest, u[cell]).slope;
+      return greater(slope, least) * surface.per_spacing[axis];
+    }
+    const double held = per_half_width * potential(cell, own) * surface.per_spacing[axis];
+    if (law.is_held) return held;
+    const double value = law.face_value(own, per_half_width, u[cell]);
+    const double loss = greater(law.exchange(value).slope, 1e-9 * law.emission);
+    return held * loss / (loss + per_half_width * own.at(value));
+  }
+};
+
+namespace {
+
+struct InterfaceSums {
+  double conductance = 0;
+  double shares = 0;
+
+  constexpr void join(const InterfaceSums& other) {
+    conductance += other.conductance;
+    shares += other.shares;
+  }
+};
+
+// Their ratio is the material's conductivity on its interfaces, weighted by what passes there.
+InterfaceSums sum_interfaces(const Linearisation::Slopes& slopes, int material) {
+  const Layout layout = slopes.u.layout;
+  return ranks::join(reduce_cells<InterfaceSums>(
+      "nijimi::implicit::interfaces", layout.block,
+      KOKKOS_LAMBDA(int i, int j, int k, InterfaceSums& sums) {
+        const Medium& medium = slopes.surface.medium;
+        const Count cell = layout.offset(i, j, k);
+        for (int side = 0; side < 2 * medium.dimensions && medium.material[cell] == material;
+             ++side) {
+          if (medium.material[cell + layout.step(side)] == material ||
+              medium.conductance(cell, side) == 0)
+            continue;
+          const auto [own, other] = slopes.at_interface(cell, side);
+          sums.join({own * other / (own + other), other / (own + other)});
+        }
+      }));
+}
+
+// The v for which  storing (v − u) + conducting ∫ k from u to v  is `amount`.
+KOKKOS_INLINE_FUNCTION double absorb(const Conductor& table, double u, double storing,
+                                     double conducting, double amount) {
+  const bool rises = amount > 0;
+  for (const TablePiece* piece = table.piece_at(u); amount != 0; piece += rises ? 1 : -1) {
+    const double end = rises ? piece->to : piece->from;
+    const double slope = storing + conducting * greater(piece->at(u), 0);
+    if (!std::isfinite(end)) return slope > 0 ? u + amount / slope : u;
+    const double room = (end - u) * (storing + conducting * piece->at((u + end) / 2));
+    if (std::abs(room) >= std::abs(amount)) {
+      const double spread = greater(slope * slope + 2 * conducting * piece->slope * amount, 0);
+      return u + 2 * amount / (slope + std::sqrt(spread));
+    }
+    amount -= room;
+    u = end;
+  }
+  return u;
+}
+
+}  // namespace
+
+Linearisation::Slopes Linearisation::slopes() const {
+  return {physics_.surface.on_device(), u_, typical_, rate_};
+}
+
+Linearisation::Linearisation(const Physics& physics, const Field<double>& u, double rate,
+                             double scale)
+    : physics_(physics), u_(u), rate_(rate), scale_(scale) {
+  if (!physics.medium.has_tables()) return;
+  physics.halo.fill(u.values);
+  const auto& materials = physics.problem.materials;
+  std::vector<double> typical;
+  for (int n = 0; n < std::ssize(materials); ++n) {
+    const bool may_meet_others = materials.size() > 1 && !materials[n].conductivity_table.empty();
+    const InterfaceSums sums = may_meet_others ? sum_interfaces(slopes(), n) : InterfaceSums{};
+    typical.push_back(sums.shares > 0 ? sums.conductance / sums.shares
+                                      : materials[n].conductivity[0]);
+    is_symmetric_ = is_symmetric_ && sums.shares == 0;
+  }
+  typical_ = to_device("nijimi::implicit::typical", typical);
+}
+
+solve::GridSystem Linearisation::symmetric_system() const {
+  const Slopes of = slopes();
+  const Layout layout = u_.layout;
+  const double scale = scale_;
+  const bool has_tables = physics_.medium.has_tables();
+  solve::GridSystem system{{}, solve::GroundParts(layout.size, physics_.medium.dimensions)};
+
+  for (int axis = 0; axis < physics_.medium.dimensions; ++axis) {
+    const auto forward = system.forward[axis] =
+        zeroed_array<float>("nijimi::solve::forward", layout.size);
+    if (physics_.problem.grid.cells[axis] == 1) continue;  // even if periodic: a cell and itself
+    for_each_cell(
+        "nijimi::implicit::conductances",
+        layout.block.with_range(axis, layout.block.lo[axis] - 1, layout.block.hi[axis]),
+        KOKKOS_LAMBDA(int i, int j, int k) {
+          const Count cell = layout.offset(i, j, k);
+          double conductance = of.surface.medium.conductance(cell, 2 * axis + 1);
+          if (has_tables) {
+            const auto [own, other] = of.across(cell, 2 * axis + 1);
+            conductance = std::sqrt(own * other);
+          }
+          forward(cell) = static_cast<float>(scale * conductance);
+        });
+  }
+
+  const solve::GroundParts ground = system.ground;
+  for_each_cell(
+      "nijimi::implicit::capacities", rate_ > 0 ? layout.block : Box{},
+      KOKKOS_LAMBDA(int i, int j, int k) {
+        const Count cell = layout.offset(i, j, k);
+        ground.by_volume(cell) = static_cast<float>(scale * of.storage(cell));
+      });
+  for_each_index(
+      "nijimi::implicit::surface_slopes", std::ssize(of.surface.cells), KOKKOS_LAMBDA(Count n) {
+        const Count cell = of.surface.cells(n);
+        for (Count face = of.surface.first_face(n); face < of.surface.first_face(n + 1); ++face) {
+          ground.through_faces[axis_of(of.surface.faces(face).side)](cell) +=
+              static_cast<float>(scale * of.through(face, cell));
+        }
+      });
+  return system;
+}
+
+void Linearisation::multiply(const Array<double>& change, const Array<double>& product) const {
+  physics_.halo.fill(change);
+  const Slopes of = slopes();
+  const double scale = scale_;
+  for_each_cell(
+      "nijimi::implicit::jacobian", u_.layout.block, KOKKOS_LAMBDA(int i, int j, int k) {
+        const Count cell = of.u.layout.offset(i, j, k);
+        double sum = of.storage(cell) * change(cell);
+        for (int side = 0; side < 2 * of.surface.medium.dimensions; ++side) {
+          const auto [own, other] = of.across(cell, side);
+          sum += own * change(cell) - other * change(cell + of.u.layout.step(side));
+        }
+        product(cell) = scale * sum;
+      });
+  for_each_index(
+      "nijimi::implicit::surface_jacobian", std::ssize(of.surface.cells), KOKKOS_LAMBDA(Count n) {
+        const Count cell = of.surface.cells(n);
+        for (Count face = of.surface.first_face(n); face < of.surface.first_face(n + 1); ++face)
+          product(cell) += scale * of.through(face, cell) * change(cell);
+      });
+}
+
+// Storage is linear in u, and conduction in the potential. Each cell follows the blend of the two
+// that its own equation has (Brenner and Cancès), so that neither kind of step overshoots.
+void Linearisation::move(const Array<double>& start, const Array<double>& change,
+                         double part) const {
+  const Slopes of = slopes();
+  double conducting = 0;
+  for (int axis = 0; axis < physics_.medium.dimensions; ++axis)
+    conducting += 2 * physics_.medium.per_spacing_squared[axis];
+  for_each_cell(
+      "nijimi::implicit::move", u_.layout.block, KOKKOS_LAMBDA(int i, int j, int k) {
+        const Count cell = of.u.layout.offset(i, j, k);
+        const Conductor own = of.surface.medium.conductor(cell, 0);
+        const double from = start(cell);
+        of.u[cell] = from + part * change(cell);
+        if (!own.has_table() || own.largest == 0) return;
+        const double storing = of.rate * of.surface.medium.substance(cell).capacity;
+        const double potential = part * change(cell) * of.potential(cell, own);
+        of.u[cell] = absorb(own, from, storing, conducting,
+                            (storing / own.at_least_a_trace(from) + conducting) * potential);
+      });
+}
+
+}  // namespace nijimi::diffusion
