@@ -38,6 +38,12 @@ std::vector<StepLimit> accuracy_limits(const TimeCourse& course, double output, 
 
 }  // namespace
 
+Count count_steps(const std::vector<EqualSteps>& spans) {
+  Count total = 0;
+  for (const EqualSteps& span : spans) total += span.count;
+  return total;
+}
+
 double longest_explicit_step(const Time& time, double stable_step) {
   return time.step.value_or(std::min(0.9 * stable_step, time.end));
 }

@@ -15,6 +15,8 @@ struct EqualSteps {
   Period step(Count n) const { return {time_after(n), time_after(n + 1)}; }
 };
 
+Count count_steps(const std::vector<EqualSteps>& spans);
+
 // The longest explicit step: the one given, or else one that makes no overshoot.
 double longest_explicit_step(const Time& time, double stable_step);
 

@@ -197,7 +197,9 @@ class DiffusionModel : public Model {
 
   void restore(const Clock& clock, const Memento& memento) override {
     clock_ = clock;
-    for (const auto& [name, number] : state()) *number = memento.at(name).at(0);
+    for (const auto& [name, number] : state()) {
+      if (!memento.at(name).empty()) *number = memento.at(name)[0];
+    }
     // Format 1 measured u from 0.
     if (!memento.at("reference").empty()) return;
     shift(u_, -physics_->reference);

@@ -79,14 +79,8 @@ Plan::Plan(const DiffusionCase& problem, const TimeCourse& course, bool is_unifo
     handover = static_cast<Count>(2 * break_even);
   if (is_implicit) return;
   explicit_steps = lay_explicit_steps(problem, course, stable_step);
-  Count total = 0;
-  double longest = 0;
-  for (const EqualSteps& span : explicit_steps) {
-    total += span.count;
-    longest = std::max(longest, span.length());
-  }
-  steps = total;
-  if (!time.step) step = longest;
+  steps = count_steps(explicit_steps);
+  if (!time.step) step = std::ranges::max(explicit_steps, {}, &EqualSteps::length).length();
 }
 
 }  // namespace nijimi::diffusion

@@ -2,19 +2,40 @@
 
 #include "base/scramble.hpp"
 #include "parallel/ranks.hpp"
+#include "parallel/runtime.hpp"
 
 namespace nijimi::diffusion {
 namespace {
 
-struct LastStep {
-  double largest_value = 0;
-  double largest_change = 0;
+// So few cannot lose more than the tolerance.
+constexpr Count steps_without_audit = 4000;
+constexpr Count stretches = 6;
 
-  constexpr void join(const LastStep& other) {
+struct Drift {
+  double largest_value = 0;
+  double largest_difference = 0;
+
+  constexpr void join(const Drift& other) {
     largest_value = greater(largest_value, other.largest_value);
-    largest_change = greater(largest_change, other.largest_change);
+    largest_difference = greater(largest_difference, other.largest_difference);
   }
 };
+
+Field<double> widened(const Field<float>& u) {
+  Field<double> wide("nijimi::diffusion::shadow", u.layout);
+  for_each_index(
+      "nijimi::diffusion::widen", u.layout.size, KOKKOS_LAMBDA(Count n) { wide[n] = u[n]; });
+  return wide;
+}
+
+Drift find_drift(const Medium& medium, const Field<float>& u, const Field<double>& shadow) {
+  return ranks::join(reduce_cells<Drift>(
+      "nijimi::diffusion::drift", u.layout.block, KOKKOS_LAMBDA(int i, int j, int k, Drift& total) {
+        const Count cell = u.layout.offset(i, j, k);
+        if (medium.substance(cell).capacity > 0)
+          total.join({std::abs(u[cell]), shadow.exists() ? std::abs(u[cell] - shadow[cell]) : 0});
+      }));
+}
 
 // About the longest that conduction takes to even out a difference.
 double time_to_even_out(const DiffusionCase& problem) {
@@ -45,22 +66,42 @@ double reference_for_single(const DiffusionCase& problem) {
   return std::isfinite(middle) && std::abs(middle) > 2 * (start.max - start.min) ? middle : 0;
 }
 
-// While some cell still moves by several of its last bits in a step, the errors of rounding cancel.
-// Once none does, each step may lose half a bit, until conduction makes up for that.
-double error_from_stalling(const Physics& physics, const Field<float>& before,
-                           const Field<float>& after, const Clock& clock) {
-  const Medium medium = physics.medium;
-  const LastStep last = ranks::join(reduce_cells<LastStep>(
-      "nijimi::diffusion::last_step", after.layout.block,
-      KOKKOS_LAMBDA(int i, int j, int k, LastStep& total) {
-        const Count cell = after.layout.offset(i, j, k);
-        if (medium.substance(cell).capacity > 0)
-          total.join({std::abs(after[cell]), std::abs(after[cell] - before[cell])});
-      }));
-  const double last_bit = 0x1p-24 * last.largest_value;
-  if (last.largest_change > 8 * last_bit) return 0;
-  return last_bit / 2 * static_cast<double>(clock.steps) *
-         std::min(1.0, time_to_even_out(physics.problem) / clock.time);
+RoundingAudit::RoundingAudit(Physics& physics, const Method& method, Count total_steps)
+    : physics_(physics),
+      method_(method),
+      interval_(total_steps > steps_without_audit ? total_steps / stretches : Count{1} << 60),
+      stretch_(total_steps / 300) {}
+
+Count RoundingAudit::steps_ahead(Count done) const {
+  const Count left = interval_ - done % interval_;
+  return left > stretch_ ? left - stretch_ : left;
+}
+
+void RoundingAudit::step(Stepper<float>& stepper, Field<float>& u, Count done,
+                         const EqualSteps& span, Count first, Count end) {
+  if (!start_ && interval_ - done % interval_ <= stretch_) {
+    start_ = done;
+    if (has_memory(25.0 * static_cast<double>(u.layout.size))) {
+      shadow_ = widened(u);
+      shadow_stepper_ = make_stepper<double>(physics_, method_);
+    }
+  }
+  stepper.step(u, span, first, end);
+  if (shadow_stepper_) shadow_stepper_->step(shadow_, span, first, end);
+  done += end - first;
+  if (!start_ || done % interval_ != 0) return;
+
+  const Drift drift = find_drift(physics_.medium, u, shadow_);
+  const double last_bit = 0x1p-24 * drift.largest_value;
+  // The last bits always differ. Without the memory to measure, each step loses all that it can.
+  const double per_step = shadow_stepper_ ? greater(drift.largest_difference - 4 * last_bit, 0) /
+                                                static_cast<double>(done - *start_)
+                                          : last_bit / 2;
+  const double lasting = time_to_even_out(physics_.problem) / physics_.problem.whole_run().length();
+  error += per_step * static_cast<double>(interval_) * std::min(lasting, 1.0);
+  start_.reset();
+  shadow_ = {};
+  shadow_stepper_.reset();
 }
 
 }  // namespace nijimi::diffusion

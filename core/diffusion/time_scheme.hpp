@@ -18,7 +18,7 @@ class TimeScheme {
   // What has entered this rank's cells since the last call. In a steady state, the rate.
   virtual Flows take_inflow() = 0;
 
-  // Once at the end, a bound on what rounding may have lost that the balance does not show.
+  // An estimate of how far rounding has moved u, which the balance need not show.
   virtual double rounding_error() const { return 0; }
 
   // The numbers that a checkpoint must keep, by name.

@@ -86,6 +86,10 @@ const std::vector<Seat>& seats() { return all_seats; }
 
 void fence() { Kokkos::fence(); }
 
+bool has_memory(double bytes_per_rank) {
+  return ranks::max(bytes_per_rank) <= ranks::min(memory_of_this_rank());
+}
+
 void require_memory(double bytes_per_rank, const std::string& job) {
   const double needed = ranks::max(bytes_per_rank);
   const double available = ranks::min(memory_of_this_rank());

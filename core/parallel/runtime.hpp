@@ -29,5 +29,6 @@ void fence();
 
 // Refuses a job that needs more of the device's memory than this rank has.
 void require_memory(double bytes_per_rank, const std::string& job);
+bool has_memory(double bytes_per_rank);
 
 }  // namespace nijimi
