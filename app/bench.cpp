@@ -11,10 +11,19 @@ namespace {
 using Benchmarks = std::map<std::string, bench::Results (*)(const bench::Options&)>;
 
 Benchmarks benchmarks() {
-  return {{"diffusion", bench::diffusion}, {"sides", bench::sides},     {"cube", bench::cube},
-          {"materials", bench::materials}, {"scaling", bench::scaling}, {"steady", bench::steady},
-          {"square", bench::square},       {"balls", bench::balls},     {"laplace", bench::laplace},
-          {"himeno", bench::himeno},       {"flood", bench::flood},     {"rate", bench::rate}};
+  return {{"diffusion", bench::diffusion},
+          {"sides", bench::sides},
+          {"cube", bench::cube},
+          {"materials", bench::materials},
+          {"scaling", bench::scaling},
+          {"steady", bench::steady},
+          {"square", bench::square},
+          {"balls", bench::balls},
+          {"laplace", bench::laplace},
+          {"himeno", bench::himeno},
+          {"flood", bench::flood},
+          {"rate", bench::rate},
+          {"beam", bench::beam}};
 }
 
 struct BenchArguments {

@@ -9,9 +9,11 @@ target_include_directories(nijimi_kokkos_tests PRIVATE .)
 add_executable(nijimi_tests
   main.cpp solved.cpp
   case/reader_test.cpp
-  diffusion/builtin_test.cpp diffusion/explicit_test.cpp diffusion/implicit_test.cpp
-  diffusion/same_bits_test.cpp diffusion/steady_test.cpp
-  flood/river_test.cpp flood/surface_test.cpp
+  diffusion/accuracy_test.cpp diffusion/builtin_test.cpp diffusion/explicit_test.cpp
+  diffusion/forcing_test.cpp diffusion/implicit_test.cpp diffusion/same_bits_test.cpp
+  diffusion/steady_test.cpp diffusion/table_test.cpp
+  flood/river_test.cpp flood/sides_test.cpp flood/surface_test.cpp
+  formula/formula_test.cpp
   grid/partition_test.cpp
   io/csv_test.cpp
   verification/benchmarks_test.cpp verification/convergence_test.cpp

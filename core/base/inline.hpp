@@ -9,9 +9,3 @@
 #define NIJIMI_INLINE [[gnu::always_inline]] inline
 #define NIJIMI_ROUTINE inline
 #endif
-
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
-#define NIJIMI_COMPILING_FOR_DEVICE true
-#else
-#define NIJIMI_COMPILING_FOR_DEVICE false
-#endif

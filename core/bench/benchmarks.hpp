@@ -43,6 +43,7 @@ Results rate(const Options& options);  // only the two methods of diffusion()
 Results sides(const Options& options);
 Results cube(const Options& options);
 Results materials(const Options& options);
+Results beam(const Options& options);
 Results scaling(const Options& options);
 Results flood(const Options& options);
 

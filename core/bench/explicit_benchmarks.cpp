@@ -212,6 +212,33 @@ Results materials(const Options& options) {
   return stepping.results;
 }
 
+// A beam ten cells in radius that crosses a seventh of a cell in each step, as in laser welding.
+Results beam(const Options& options) {
+  Stepping stepping(options, runs_on_gpu() ? 240 : 24);
+  for (const int dimensions : {2, 3}) {
+    const std::string name = "BEAM_" + std::to_string(dimensions) + "D";
+    const int size = options.size.value_or(dimensions == 2 ? 2048 : 200);
+    stepping.results.add(name + ".SIZE", size);
+    DiffusionCase problem = rough_box(dimensions, size, stepping.total_steps());
+    Value& source = problem.materials[0].source;
+    source = Value(0.01);
+    const double constant = stepping.run(name + ".CONSTANT", problem).rate;
+    const std::string middle = brief(size / 2.0);
+    const std::string across = dimensions == 3 ? " + (z - " + std::to_string(size) + ")^2" : "";
+    const auto add = [&](const std::string& kind, const std::string& formula) {
+      source = formula_value(formula, problem.grid);
+      stepping.results.add(name + kind + ".COST",
+                           constant / stepping.run(name + kind, problem).rate);
+    };
+    const std::string straight = "(x - 10 - t / 7)^2 + (y - " + middle + ")^2";
+    add(".STRAIGHT", "exp(-(" + straight + across + ") / 100)");
+    add(".CIRCLING", "exp(-((x - " + middle + " - 14 * cos(t / 98))^2 + (y - " + middle +
+                         " - 14 * sin(t / 98))^2" + across + ") / 100)");
+    add(".TOP_HAT", "(" + straight + " < 100) * exp(-(0" + across + ") / 100)");
+  }
+  return stepping.results;
+}
+
 Results scaling(const Options& options) {
   Stepping stepping(options, 96);
   const int size = plane_size(options);

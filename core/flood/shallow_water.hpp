@@ -35,7 +35,7 @@ struct FaceFlow {
 // water. The rest is a step, which holds it back (hydrostatic reconstruction). So a lake feels
 // only steps and stays at rest, while a film feels the whole slope however thin it is.
 // The flux between the two depths that remain is HLL's.
-NIJIMI_INLINE FaceFlow flow_between(const Water& low, const Water& high) {
+NIJIMI_INLINE FaceFlow face_flow(const Water& low, const Water& high) {
   const double depth_low = low.depth > still_depth ? low.depth : 0;
   const double depth_high = high.depth > still_depth ? high.depth : 0;
   const double rise = high.ground - low.ground;
@@ -65,15 +65,17 @@ NIJIMI_INLINE FaceFlow flow_between(const Water& low, const Water& high) {
           volume * (volume > 0 ? low.across : high.across)};
 }
 
-// What some water meets in the next cell. A wall is the water's own mirror image.
-NIJIMI_INLINE Water as_met_by(const Water& water, const Water& next) {
-  const bool is_wall = next.ground >= wall_height;
-  return {is_wall ? water.depth : next.depth, is_wall ? water.ground : next.ground,
-          is_wall ? -water.along : next.along, next.across};
-}
-
-NIJIMI_INLINE FaceFlow face_flow(const Water& low, const Water& high) {
-  return flow_between(as_met_by(high, low), as_met_by(low, high));
+// A wall sends water back as its mirror image would, and so does dry ground that stands higher than
+// the water's speed could lift it. face_flow() has only the pressure there. This is the rest of the
+// momentum that a cell gains from such neighbours along an axis: HLL's flux against the image.
+NIJIMI_INLINE double reflection(const Water& before, const Water& water, const Water& after) {
+  const double u = water.along;
+  const double head = water.ground + water.depth + u * u * (0.5 / gravity);
+  const double wave = std::abs(u) + std::sqrt(gravity * water.depth);
+  const auto from = [&](const Water& next, double speed) {
+    return (next.depth > still_depth ? head : next.ground) > head ? speed : 0;
+  };
+  return water.depth * u * (from(before, u - wave) - from(after, u + wave));
 }
 
 // x^(−1/3) for x from 1e-30 to 1e30, by Newton's method from a guess made on a float's bits.

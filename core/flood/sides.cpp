@@ -57,15 +57,16 @@ std::vector<double> falls_towards(const FloodCase& problem, const RiverMap& rive
   return falls;
 }
 
-// Ground that falls to an open side goes on falling, so the flow leaves at normal depth. A last
-// cell that falls less than those before it does not hold the water back. Gives 0 for a brink.
+// Ground that falls to an open side goes on falling, so the flow leaves at normal depth. Where
+// the last cell falls less than those before it, the ground beyond makes up for that. Gives 0 for a
+// brink.
 double fall_beyond_open_side(std::vector<double> falls, double spacing) {
   constexpr double least_slope = 5e-6;
   if (falls.empty() || falls[0] < least_slope * spacing) return 0;
   const double last = falls[0];
   const auto median = falls.begin() + std::ssize(falls) / 2;
   std::ranges::nth_element(falls, median);
-  return std::max(last, *median);
+  return std::max(last, 2 * *median - last);
 }
 
 }  // namespace

@@ -19,12 +19,15 @@ KOKKOS_FORCEINLINE_FUNCTION StepTotals step_cell(const SurfaceStep& step, Count 
   const double ry = step.dt * step.per_spacing[1];
   const double flowed =
       along_x.depth + (rx * (west.volume - east.volume) + ry * (south.volume - north.volume));
-  const double momentum_x =
-      along_x.depth * along_x.along + (rx * (west.momentum_to_high - east.momentum_from_low) +
-                                       ry * (south.momentum_across - north.momentum_across));
-  const double momentum_y =
-      along_y.depth * along_y.along + (rx * (west.momentum_across - east.momentum_across) +
-                                       ry * (south.momentum_to_high - north.momentum_from_low));
+  const double push_x = reflection(step.land.at(cell - 1, 0), along_x, step.land.at(cell + 1, 0));
+  const double push_y = reflection(step.land.at(cell - step.row_stride, 1), along_y,
+                                   step.land.at(cell + step.row_stride, 1));
+  const double momentum_x = along_x.depth * along_x.along +
+                            (rx * (west.momentum_to_high - east.momentum_from_low + push_x) +
+                             ry * (south.momentum_across - north.momentum_across));
+  const double momentum_y = along_y.depth * along_y.along +
+                            (rx * (west.momentum_across - east.momentum_across) +
+                             ry * (south.momentum_to_high - north.momentum_from_low + push_y));
 
   double rain = step.rain.everywhere;
   double soak = step.infiltration.everywhere;

@@ -47,6 +47,9 @@ struct Enclosure {
   }
   static constexpr Enclosure of(double number) { return between(number, number); }
 
+  constexpr bool is_plain_number() const {
+    return lo == hi && lo != 0 && size() < infinity && defined == Defined::everywhere;
+  }
   constexpr double width() const { return lo == hi ? 0 : hi - lo; }
   constexpr double size() const { return greater(-lo, hi); }
   constexpr double least_size() const { return greater(greater(lo, -hi), 0); }
@@ -120,7 +123,17 @@ struct Encloser {
     return sum;
   }
 
+  // By a number that is finite and not 0.
+  static constexpr E scale(E a, double by) {
+    const double size = greater(by, -by);
+    for (double& bound : a.taylor) bound *= size;
+    return {by * (by < 0 ? a.hi : a.lo), by * (by < 0 ? a.lo : a.hi), a.taylor, size * a.rough,
+            a.defined};
+  }
+
   NIJIMI_ROUTINE static E multiply(const E& a, const E& b) {
+    if (a.is_plain_number()) return scale(b, a.lo);
+    if (b.is_plain_number()) return scale(a, b.lo);
     const double w = times(a.lo, b.lo);
     const double x = times(a.lo, b.hi);
     const double y = times(a.hi, b.lo);
@@ -151,7 +164,13 @@ struct Encloser {
                     : smooth(a, -most, -least, most * most, 3 * most);
   }
 
-  NIJIMI_INLINE E divide(const E& a, const E& b) const { return multiply(a, reciprocal(b)); }
+  NIJIMI_INLINE E divide(const E& a, const E& b) const {
+    E quotient = multiply(a, reciprocal(b));
+    // 0 / 0 counts unless it is at single points.
+    if (a.least_size() + b.least_size() == 0 && (a.size() == 0 || b.size() == 0))
+      quotient.defined = worse(quotient, {0, 0, {}, 0, E::Defined::in_part});
+    return quotient;
+  }
 
   NIJIMI_INLINE E sqrt(const E& given) const {
     const E a = within(given, 0, infinity);

@@ -95,8 +95,8 @@ NIJIMI_INLINE void with_operation(Op op, const With& with) {
   // clang-format on
 }
 
-// A CPU shares the cost of each instruction among several points. A GPU's threads do that anyway.
-inline constexpr int batch_size = NIJIMI_COMPILING_FOR_DEVICE ? 1 : 8;
+// Several points share the cost of reading each instruction.
+inline constexpr int batch_size = 8;
 
 template <int Size>
 using Batch = std::array<double, Size>;

@@ -21,7 +21,7 @@ Array<double> sample_centres(const Value& value, const Grid& grid, const Box& ce
   }
   const DeviceFormula on_device(*value.formula);
   const formula::Program program = on_device.program;
-  constexpr int run = NIJIMI_ON_HOST ? 64 : 1;
+  constexpr int run = (NIJIMI_ON_HOST ? 8 : 1) * formula::batch_size;
   const Box runs = cells.with_range(0, 0, divide_up(cells.extent(0), run));
   for_each_costly_index(
       "nijimi::formula::centres", runs.count(), KOKKOS_LAMBDA(Count n) {

@@ -96,7 +96,12 @@ void for_each_costly_index(const char* label, Count count, const Body& body) {
     for (Count n = task * chunk; n < std::min(count, (task + 1) * chunk); ++n) body(n);
   });
 #else
-  for_each_index(label, count, body);
+  // The threads of a warp wait for each other, so few calls get a warp each.
+  const Count spread = std::clamp<Count>((Count{1} << 18) / std::max<Count>(count, 1), 1, 32);
+  for_each_index(
+      label, count * spread, KOKKOS_LAMBDA(Count n) {
+        if (n % spread == 0) body(n / spread);
+      });
 #endif
 }
 

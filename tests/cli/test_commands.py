@@ -55,6 +55,7 @@ def test_compare_reads_fortran_logs():
         "sides --size 64",
         "cube --size 24",
         "materials --size 32",
+        "beam --size 32 --steps 2",
         "scaling --size 64",
         "steady --size 16",
         "square --size 64",

@@ -77,7 +77,9 @@ Newton::Outcome Newton::solve(const Equation& equation, const Field<double>& u, 
 
   solver_for(equation, u);
   Defect defect = find_defect();
-  if (const double size = scale_ * defect.size; size > 1e60 || (size < 1e-60 && size > 0)) {
+  const double size = scale_ * defect.size;
+  if (size < 1e-250) return {true, 0, 0};  // CPUs would flush the correction
+  if (size > 1e60 || size < 1e-60) {
     unit = std::exp2(std::round(std::log2(size)));  // so that squares stay in range
     defect = find_defect();
   }

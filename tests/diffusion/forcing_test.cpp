@@ -1,0 +1,152 @@
+// Sources and fluxes put in their integrals. With no conduction, each cell ends at its own.
+
+#include <fmt/format.h>
+
+#include <numbers>
+#include <random>
+
+#include "solved.hpp"
+
+namespace nijimi {
+namespace {
+
+using std::numbers::pi;
+
+Solved deposit(const std::string& source, const std::string& cells,
+               const std::vector<std::string>& more = {}) {
+  const auto dimensions = std::ranges::count(cells, ',') + 1;
+  return Solved(fmt::format("grid = {{ cells = [{}], size = [{}] }}\ntime.end = 1\n"
+                            "material = [{{ conductivity = 0, source = '{}' }}]",
+                            cells, fmt::join(std::vector(dimensions, 1), ","), source),
+                more);
+}
+
+// The part of a Gaussian of unit area that lies between two places.
+double gaussian_part(double from, double to, double centre, double radius) {
+  return (std::erf((to - centre) / radius) - std::erf((from - centre) / radius)) / 2;
+}
+
+TEST(Forcing, AnyPulseOnAnySpotFillsEachCell) {
+  std::mt19937 random(1);
+  const auto part = [&] { return static_cast<double>(random()) / 0x1p32; };
+  for (int n = 0; n < 24; ++n) {
+    const Point centre{part(), part(), part()};
+    const double radius = std::pow(10, -0.5 - 6 * part() * part());
+    const double length = std::pow(10, -0.5 - 8 * part());
+    // The second form hides that it is a product.
+    const std::string source = fmt::format(
+        fmt::runtime(n % 2 == 0 ? "exp(-((x - {})^2 + (y - {})^2) / {}^2 - ((t - {}) / {})^2)"
+                                : "2^(-((x - {})^2 + (y - {})^2) / {}^2 / log(2)) * "
+                                  "exp(-((t - {}) / {})^2)"),
+        centre[0], centre[1], radius, centre[2], length);
+    const Solved solved = deposit(source, "7, 5",
+                                  {n % 4 < 2 ? "time.scheme=explicit" : "time.scheme=implicit",
+                                   n % 3 == 0 ? "time.step=0.37" : "time.end=1"});
+    const double total =
+        pi * radius * radius * std::sqrt(pi) * length * gaussian_part(0, 1, centre[2], length) * 35;
+    visit_cells(solved.grid.box(), [&](const Cell& cell) {
+      const double expected = total *
+                              gaussian_part(cell[0] / 7.0, (cell[0] + 1) / 7.0, centre[0], radius) *
+                              gaussian_part(cell[1] / 5.0, (cell[1] + 1) / 5.0, centre[1], radius);
+      EXPECT_NEAR(solved.at(cell), expected, 0.005 * expected + 1e-8 * total) << source;
+    });
+  }
+}
+
+// In one given step, a beam crosses cells at a slant: each gets the time that it spends there.
+TEST(Forcing, AFastNarrowBeamLeavesItsHeatAlongItsPath) {
+  const std::string distance = "((x - 0.1 - 0.8 * t)^2 + (y - 0.3 - 0.4 * t)^2)";
+  for (const std::string& shape : {"exp(-" + distance + " / 1e-12) / (pi * 1e-12)",
+                                   "(" + distance + " < 1e-8) / (pi * 1e-8)"}) {
+    const Solved solved = deposit(shape + " / 8", "4, 2", {"time.step=1"});
+    const std::vector<double> expected{0.1875, 0.3125, 0, 0, 0, 0, 0.3125, 0.1875};
+    for (std::size_t n = 0; n < expected.size(); ++n)
+      EXPECT_NEAR(solved.field[n], expected[n], 0.005 * 0.3125) << shape;
+  }
+}
+
+TEST(Forcing, ShapesKeepTheirTrueSize) {
+  const std::string r2 = "((x - 0.5)^2 + (y - 0.5)^2)";
+  const std::map<std::string, double> integrals{
+      {r2 + " < 0.09", 0.09 * pi},
+      {r2 + " < 1e-10", 1e-10 * pi},
+      {"x + y < 1.03", 1 - 0.97 * 0.97 / 2},
+      {"(x - 0.2 - 0.6 * t)^2 + (y - 0.47)^2 < 0.01", 0.01 * pi},
+      {r2 + " < 0.16 ? sqrt(0.16 - " + r2 + ") : 0", 2 * pi * 0.064 / 3},
+      {"1 / sqrt" + r2, 4 * std::asinh(1)},
+      {"exp(-(x * x - x + 0.25) / 1e-4)", 0.01 * std::sqrt(pi)},
+      {"exp(-(x - 0.5)^2 / (4e-4 * t)) / sqrt(4e-4 * pi * t)", 1},
+      {"1 / sqrt(t)", 2},
+      {"t < 1e-18", 1e-18},
+      {"t * 3e4 - floor(t * 3e4) < 0.01", 0.01},
+      {"sin(1e9 * t)^2", 0.5}};
+  for (const auto& [source, integral] : integrals) {
+    EXPECT_NEAR(deposit(source, "10, 4", {"time.step=1"}).summary.stored, integral,
+                0.002 * integral)
+        << source;
+  }
+  EXPECT_NEAR(deposit(r2 + " + (z - 0.4)^2 < 0.09", "5, 5, 5").summary.stored, 0.036 * pi, 2e-4);
+}
+
+// Below a line at a slant, a cell's part is a trapezium or a triangle.
+TEST(Forcing, ACellThatAnEdgeCutsGetsItsPart) {
+  const Solved solved = deposit("y < 0.1 + 0.3 * x", "4, 4");
+  const std::vector<double> expected{0.55, 0.85, 1, 1, 0, 0, 0.15, 0.45};
+  for (std::size_t n = 0; n < expected.size(); ++n)
+    EXPECT_NEAR(solved.field[n], expected[n], 0.005);
+}
+
+TEST(Forcing, ASourceCountsOnlyWhereItsMaterialIs) {
+  // Skin heating of a disc, which would be 1e17 times as strong in the corners.
+  const Solved solved =
+      deposit("0", "200, 200",
+              {"material=[{conductivity=0}, {conductivity=0, "
+               "where='x^2 + y^2 < 0.5', source='exp((x^2 + y^2 - 0.5) * 26)'}]"});
+  EXPECT_NEAR(solved.summary.stored, pi / 4 / 26, 0.01 * pi / 4 / 26);
+}
+
+TEST(Forcing, AFluxGivesItsIntegralOverEachFace) {
+  const std::string block = R"toml(
+    grid = { cells = [8, 8, 4], size = [2e-3, 2e-3, 1e-3] }
+    material = [{ conductivity = 20, capacity = 4e6 }]
+    boundary.z_min.value = 0
+    boundary.z_max.flux = "200 / (pi * 1e-10) * exp(-2 * ((x - 1e-3)^2 + (y - 9e-4)^2) / 1e-10)"
+  )toml";
+  EXPECT_NEAR(Solved(block).flow("z_max"), 100, 0.05);
+  for (const char* scheme : {"time.scheme=explicit", "time.scheme=implicit"}) {
+    const Solved solved(block, {"boundary={y_max.flux='x < 3e-4 && t > 1 && t < 1.001 ? 1e7 : 0'}",
+                                "time.end=2", scheme});
+    EXPECT_NEAR(solved.summary.stored, 3e-3, 3e-6);
+  }
+}
+
+TEST(Forcing, StepsShortenRoundAPulseAndLengthenAgain) {
+  const std::string rod = R"toml(
+    grid = { cells = [20], size = [1] }
+    material = [{ conductivity = 1e-3 }]
+    time = { end = 100, step = 1 })toml";
+  const std::string file = temporary_file("blip.csv", "0,1000\n0.002,0\n100,0\n");
+  for (const std::string& flux :
+       {"{series='" + file + "'}", std::string("exp(-((t - 50.5) / 1e-8)^2) / 1e-8 / sqrt(pi)")}) {
+    for (const char* scheme : {"time.scheme=explicit", "time.scheme=implicit"}) {
+      const Solved solved(rod, {"boundary.x_min.flux=" + flux, scheme});
+      EXPECT_NEAR(solved.summary.stored, 1, 1e-4) << flux;
+      EXPECT_GT(solved.clock.steps, 100);
+      EXPECT_LT(solved.clock.steps, 300);
+    }
+  }
+}
+
+TEST(Forcing, WhatHasNoIntegralIsRefused) {
+  const std::map<std::string, std::string> reasons{
+      {"1 / x", "has a pole"},
+      {"1 / (x - 0.3)^2", "has a pole"},
+      {"sqrt(x - 0.5)", "is nan at x = "},
+      {"t > 0.9 && t < 0.9 + 1e-14", "numbers cannot resolve"},
+      {"sin(1e6 * x * y)^2", "would take too long"}};
+  for (const auto& reason : reasons)
+    EXPECT_TRUE(mentions(refusal([&] { deposit(reason.first, "200, 200"); }), reason.second));
+}
+
+}  // namespace
+}  // namespace nijimi
