@@ -2,6 +2,7 @@ import resource
 import signal
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 from conftest import nijimi, refusal
@@ -25,6 +26,7 @@ def case(in_empty_folder):
         (signal.SIGTERM, IMPLICIT),
         (signal.SIGKILL, []),
         (signal.SIGKILL, ["--precision", "single"]),
+        (signal.SIGINT, ["--precision", "single", "--set", "initial.value=300 + x / 64"]),
     ],
 )
 def test_a_resumed_run_has_the_bits_of_an_unbroken_one(stop, options):
@@ -103,3 +105,28 @@ def test_a_disk_that_fills_leaves_the_checkpoint_and_frames():
     assert np.array_equal(so_far, frames[: len(so_far)])
     nijimi("run", "case.toml", "--resume")
     assert np.array_equal(whole_frames(), frames)
+
+
+def test_a_checkpoint_in_format_1_resumes():
+    """Format 1 held u itself, in the run's precision, and a heat problem needed no capacity."""
+    Path("case.toml").write_text(
+        Path("case.toml")
+        .read_text()
+        .replace("conductivity =", "capacity = 1, conductivity =")
+        .replace("sin(t / 100)", "300 + sin(t / 100)")
+        + "temperature_unit = 'K'\ninitial.value = 300\n"
+    )
+    single = ["--precision", "single"]
+    unbroken = nijimi("run", "case.toml", *single, "--set", "output.checkpoint_minutes=0")
+    Path("out.csv").write_text("")
+    interrupt(*single, "--force")
+    with h5py.File("out.checkpoint", "r+") as file:
+        file["u"][...] += 300
+        file["initial_heat"][...] += 300 * file["u"].size
+        del file["reference"], file["rounding_error"]
+        file.attrs["format_version"] = 1
+        identity = file.attrs["identity"]
+        assert "capacity = 1\n" in identity
+        file.attrs["identity"] = identity.replace("capacity = 1\n", "")
+    resumed = nijimi("run", "case.toml", *single, "--resume")
+    assert float(resumed["PROBE.p"]) == pytest.approx(float(unbroken["PROBE.p"]), abs=1e-4)

@@ -37,6 +37,12 @@ WIDE_MIXED = [
                  {conductivity=0.1, capacity=1, source='x', where='sin(40*x*y)>0'},
                  {name='pipes', ambient=5, convection=70, where='sin(23*x)*cos(31*y)>0.8'}]""",
 ]
+BEAM = [
+    "material.0.source=9e3 * exp(-((x - 500 * t)^2 + (y - 600 * t)^2) / 0.01) + (x^2 + z^2 < t)",
+    "boundary.z_min.flux=50 * exp(-((x - 0.9)^2 + (y - 900 * t)^2) / 1e-7)",
+    "boundary.x_min.value=2 + y * t",
+    "time={end=1e-3, step=5e-5}",
+]
 THIN = ["grid.cells=[3,2,3]", "time.end=0.2"]
 
 
@@ -57,7 +63,7 @@ def solve(overrides, ranks):
 
 @pytest.mark.parametrize(
     "overrides",
-    [["time.end=2e-3"], [MIXED, "time.end=1e-3"], FLAT, WIDE, WIDE_MIXED, THIN],
+    [["time.end=2e-3"], [MIXED, "time.end=1e-3"], FLAT, WIDE, WIDE_MIXED, BEAM, THIN],
     ids=["uniform", "mixed", "flat", "wide", "wide mixed", "thin"],
 )
 def test_explicit_fields_have_the_same_bits(overrides):
