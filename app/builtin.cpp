@@ -43,7 +43,7 @@ bool passes_check(const Summary& summary, bool is_single, Count steps) {
   const double mass_slack =
       is_single ? std::min(1e-5 + 1.2e-7 * static_cast<double>(steps), 1e-4) : 1e-8;
   return summary.min >= -slack && summary.max <= 1 + slack && summary.stored >= -slack &&
-         summary.stored <= 1 + mass_slack;
+         summary.stored <= 1 + mass_slack && summary.fault.empty();
 }
 
 Outcome run_builtin(BuiltinArguments arguments) {
@@ -61,6 +61,7 @@ Outcome run_builtin(BuiltinArguments arguments) {
     model->read(0, Box::around(builtin.source_cell()), std::span(&centre, 1));
   }
 
+  if (!result.summary.fault.empty()) tell(result.summary.fault);
   Outcome outcome{describe_method(arguments.method.is_tuned, model->is_single()),
                   passes_check(result.summary, model->is_single(), builtin.steps)};
   const double updates =

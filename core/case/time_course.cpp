@@ -42,7 +42,7 @@ Extremes range_of(const Driver& driver, const Grid& grid, const Period& period) 
 }
 
 double TimeCourse::Strand::scale(const Variation& over_period) const {
-  return is_level ? typical : std::max(typical, over_period.size());
+  return driver.is_level ? typical : std::max(typical, over_period.size());
 }
 
 double TimeCourse::Strand::relative(double change, const Variation& over_period) const {
@@ -68,10 +68,10 @@ void TimeCourse::Strand::find_typical(const Period& run) {
     range.join({bounds.lo, bounds.hi});
     mean_size += bounds.size() * period.length() / run.length();
   }
-  typical = is_level ? std::max(range.max - range.min, 0.0) : mean_size;
+  typical = driver.is_level ? std::max(range.max - range.min, 0.0) : mean_size;
 }
 
-void TimeCourse::Strand::find_knots(const Period& run, const Value& value) {
+void TimeCourse::Strand::find_knots(const Period& run) {
   int work = 0;
   const auto is_straight = [&](double from, double to) {
     const Variation bounds = variation({from, to});
@@ -94,15 +94,17 @@ void TimeCourse::Strand::find_knots(const Period& run, const Value& value) {
     }
     const double end = is_jump() ? roundest_between(good * (1 - 0x1p-49), bad) : good;
     knots.insert(knots.end(), is_jump() ? 2 : 1, end);
-    if (const Period piece{time, good}; !is_level && piece.length() < time_resolution * good) {
+    if (const Period piece{time, good};
+        !driver.is_level && piece.length() < time_resolution * good) {
       const double size = variation({time, bad}).size();
       if (std::isfinite(size)) unresolved += size * (bad - time);
     }
     if (good > time) length = good - time;
     time = is_jump() ? bad : good;
     if (unresolved > 1e-3 * typical * run.length()) {
-      throw InputError(value.origin + ": the pulse at t = " + exact(time) + " s lasts under " +
-                       brief(time_resolution) + " of that time, which numbers cannot resolve");
+      throw InputError(driver.value->origin + ": the pulse at t = " + exact(time) +
+                       " s lasts under " + brief(time_resolution) +
+                       " of that time, which numbers cannot resolve");
     }
   }
 }
@@ -120,12 +122,12 @@ void TimeCourse::add_formula(const Driver& driver, const Case& problem) {
         product = product.times(formula::variation_in_time(factor, extent, spacing));
       return product;
     };
-    Strand strand{variation, driver.is_level, std::abs(term.coefficient), driver.gain};
+    Strand strand{variation, driver, std::abs(term.coefficient)};
     for (const formula::Formula& factor : term.fixed)
       strand.unit *= formula::enclose(factor.program(), domain, 0).size();
     if (strand.unit == 0) continue;
     strand.find_typical(problem.whole_run());
-    strand.find_knots(problem.whole_run(), *driver.value);
+    strand.find_knots(problem.whole_run());
     strands_.push_back(std::move(strand));
   }
 }
@@ -139,10 +141,9 @@ TimeCourse::TimeCourse(const Case& problem, const std::vector<Driver>& drivers) 
       continue;
     }
     Strand& strand = strands_.emplace_back(
-        Strand{[series](const Period& period) { return series->variation(period); },
-               driver.is_level, 1, driver.gain});
+        Strand{[series](const Period& period) { return series->variation(period); }, driver});
     strand.find_typical(problem.whole_run());
-    for (const io::SeriesRow& row : series->rows) strand.knots.push_back(row.time);
+    for (const io::SeriesRow& row : series->rows()) strand.knots.push_back(row.time);
   }
   for (const Strand& strand : strands_)
     knots_.insert(knots_.end(), strand.knots.begin(), strand.knots.end());
@@ -167,9 +168,10 @@ std::vector<double> TimeCourse::sharp_knots(double step) const {
   return sharp;
 }
 
-double TimeCourse::swing(const Period& period) const {
+double TimeCourse::swing(const Period& period, bool only_rectified) const {
   double most = 0;
   for (const Strand& strand : strands_) {
+    if (only_rectified && !strand.driver.is_rectified) continue;
     const Variation bounds = strand.variation(period);
     most = std::max(most, strand.relative(bounds.swing, bounds));
   }
@@ -183,8 +185,11 @@ double TimeCourse::straightening_error(const Period& period, double range) const
   double most = 0;
   for (const Strand& strand : strands_) {
     const Variation bounds = strand.variation({period.from + margin, period.to - margin});
-    const double reach = strand.gain * period.length();
-    const double kept = bounds.bend * strand.unit * (strand.is_level ? lesser(reach, 1) : reach);
+    const double reach =
+        strand.driver.is_rectified ? formula::infinity : strand.driver.gain * period.length();
+    if (bounds.bend == 0) continue;
+    const double kept =
+        bounds.bend * strand.unit * (strand.driver.is_level ? lesser(reach, 1) : reach);
     most = std::max(most, lesser(strand.relative(bounds.bend, bounds), kept / range));
   }
   return most;

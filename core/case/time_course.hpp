@@ -12,7 +12,8 @@ struct Driver {
   bool is_level;  // a temperature or a water level, whose changes count and whose size does not
   Box cells;
   int side = no_side;
-  double gain = 0;  // the fastest that one unit of it can change the unknown, per second
+  double gain = 0;            // the fastest that one unit of it can change the unknown, per second
+  bool is_rectified = false;  // its effect is not linear in it, so its mean cannot stand for it
 };
 
 // Bounds on a driver over a period. They may be wider than its true range.
@@ -41,7 +42,8 @@ class TimeCourse {
   std::vector<double> sharp_knots(double step) const;
 
   // The most that a driver changes in a period, beside its scale: at most 1.
-  double swing(const Period& period) const;
+  double swing(const Period& period) const { return swing(period, false); }
+  double rectified_swing(const Period& period) const { return swing(period, true); }
 
   // The error, beside the range of the unknown, of taking every driver as straight in a period.
   double straightening_error(const Period& period, double range) const;
@@ -50,18 +52,18 @@ class TimeCourse {
   // A series, or one term of a formula.
   struct Strand {
     std::function<formula::Variation(const Period&)> variation;
-    bool is_level = false;
-    double unit = 1;  // the most that the term's other factors multiply it by
-    double gain = 0;
+    Driver driver;
+    double unit = 1;              // the most that the term's other factors multiply it by
     double typical = 0;           // over the run: a level's range, or else the mean size
     std::vector<double> knots{};  // a jump is there twice
 
     double scale(const formula::Variation& over_period) const;
     double relative(double change, const formula::Variation& over_period) const;
     void find_typical(const Period& run);
-    void find_knots(const Period& run, const Value& value);
+    void find_knots(const Period& run);
   };
 
+  double swing(const Period& period, bool only_rectified) const;
   void add_formula(const Driver& driver, const Case& problem);
 
   std::vector<Strand> strands_;

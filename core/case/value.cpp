@@ -49,6 +49,12 @@ double Value::mean(const Grid& grid, const TimeAverage& when) const {
   return sum;
 }
 
+double Value::swing(const Grid& grid, int side, const Period& period) const {
+  if (!varies_in_time) return 0;
+  if (series) return series->variation(period).swing;
+  return formula::variation_in_time(*formula, extent_of(grid, grid.box(), side, period), {}).swing;
+}
+
 void Value::answer_for(double mean, const Grid& grid, const Cell& cell, const Point& point,
                        const Period& period) const {
   if (!std::isinf(mean) || period.length() == 0) at(grid, cell, point, period.middle());

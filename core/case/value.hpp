@@ -12,7 +12,7 @@
 
 namespace nijimi {
 
-struct Series;
+class Series;
 
 // A quantity that may differ from place to place and from time to time. It is a formula, a series,
 // one number for each cell, or else the constant.
@@ -56,6 +56,9 @@ struct Value {
   double over_face(const Grid& grid, const Cell& cell, int side, double time) const;
   // Of a value that is the same everywhere.
   double mean(const Grid& grid, const TimeAverage& when) const;
+
+  // A bound on how much it changes in a period, at any place on a side or else in the grid.
+  double swing(const Grid& grid, int side, const Period& period) const;
 
   // Given a mean round a point that is not finite or is below the floor, throws with the cause. It
   // returns if only the error in finding the mean has taken it below the floor.

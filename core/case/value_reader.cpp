@@ -4,6 +4,7 @@
 
 #include <cctype>
 
+#include "case/series.hpp"
 #include "io/csv.hpp"
 
 namespace nijimi {
@@ -32,7 +33,7 @@ void ValueReader::set_floor(const Entry& entry, const Value::Floor& floor, Value
   value.floor = floor;
   if (value.is_constant() && value.constant < floor.least) entry.refuse(floor.complaint);
   if (!value.series) return;
-  for (const io::SeriesRow& row : value.series->rows) {
+  for (const io::SeriesRow& row : value.series->rows()) {
     if (row.value < floor.least)
       entry.refuse(fmt::format("{} at t = {} s", floor.complaint, brief(row.time)));
   }
@@ -113,7 +114,7 @@ Value ValueReader::series(const Entry& entry, Between between) {
   }
   Value value;
   value.varies_in_time = true;
-  value.series = std::make_shared<Series>(Series{std::move(rows), between == Between::held});
+  value.series = std::make_shared<Series>(std::move(rows), between == Between::held);
   return value;
 }
 

@@ -39,7 +39,9 @@ class ExplicitScheme : public TimeScheme<Real> {
 
   Flows take_inflow() override { return stepper_->take_inflow(); }
   double rounding_error() const override { return audit_.error; }
-  std::map<std::string, double*> state() override { return {{"rounding_error", &audit_.error}}; }
+  std::map<std::string, double*> state() override {
+    return {{"rounding_error", &audit_.error}, {"rounding_stretches", &audit_.stretches_done}};
+  }
 
  private:
   void take(Field<Real>& u, Clock& clock, const EqualSteps& span, Count first, Count end) {

@@ -4,11 +4,15 @@
 
 #include "diffusion/explicit_steps.hpp"
 
+#include "base/scramble.hpp"
+
 namespace nijimi::diffusion {
 namespace {
 
 constexpr double steps_since_start = 400;
 constexpr double steps_since_change = 250;
+// Within a step, a rectified driver may change by this part of its scale.
+constexpr double most_rectified_swing = 0.1;
 
 struct StepLimit {
   double from;
@@ -36,6 +40,22 @@ std::vector<StepLimit> accuracy_limits(const TimeCourse& course, double output, 
   return limits;
 }
 
+// Shortens a step until few of its length, tried all over the run, have such a change. That follows
+// cycles, which may be too many to have knots.
+double following_rectified(const TimeCourse& course, const Period& run, double step) {
+  constexpr int tries = 256;
+  for (const double shortest = 1e-12 * run.to; step > shortest; step /= 2) {
+    int changes = 0;
+    for (int n = 0; n < tries && changes <= tries / 16; ++n) {
+      const double from = as_fraction(scramble(n)) * std::max(run.to - step, 0.0);
+      if (course.rectified_swing({from, std::min(from + step, run.to)}) > most_rectified_swing)
+        ++changes;
+    }
+    if (changes <= tries / 16) break;
+  }
+  return step;
+}
+
 }  // namespace
 
 Count count_steps(const std::vector<EqualSteps>& spans) {
@@ -51,7 +71,8 @@ double longest_explicit_step(const Time& time, double stable_step) {
 std::vector<EqualSteps> lay_explicit_steps(const Case& problem, const TimeCourse& course,
                                            double stable_step) {
   const Time time = problem.time.value_or(Time{});
-  const double longest = longest_explicit_step(time, stable_step);
+  const double longest =
+      following_rectified(course, problem.whole_run(), longest_explicit_step(time, stable_step));
   const std::vector<double> knots = course.sharp_knots(longest);
   std::vector<EqualSteps> spans;
   double now = 0;
@@ -64,7 +85,10 @@ std::vector<EqualSteps> lay_explicit_steps(const Case& problem, const TimeCourse
       const double until = limits[n].from;
       while (now < until) {
         const double next = next_between(knots, now, until);
-        spans.push_back({{now, next}, steps_across(next - now, limits[n - 1].step)});
+        const Count for_swing =
+            std::llround(course.rectified_swing({now, next}) / most_rectified_swing);
+        spans.push_back(
+            {{now, next}, std::max(steps_across(next - now, limits[n - 1].step), for_swing)});
         now = next;
       }
     }

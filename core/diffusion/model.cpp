@@ -58,6 +58,11 @@ class DiffusionModel : public Model {
         plan_(std::move(plan)),
         method_(method) {
     for (const Probe& probe : case_.probes) probes_.emplace_back(case_, probe.at);
+    may_freeze_ =
+        !case_.temperature_unit.empty() &&
+        std::ranges::any_of(physics_->drivers, [&](const Driver& driver) {
+          return !driver.is_level && range_of(driver, case_.grid, case_.whole_run()).min < 0;
+        });
   }
 
   const Partition& partition() const override { return physics_->partition; }
@@ -108,7 +113,11 @@ class DiffusionModel : public Model {
   }
 
   void advance(double stop, Count most_steps) override {
-    scheme_->advance(u_, clock_, stop, most_steps);
+    if (!may_freeze_) return scheme_->advance(u_, clock_, stop, most_steps);
+    // At fixed steps, so that where the run pauses does not matter.
+    const Count every = plan_.kind == Plan::Kind::explicit_steps ? 48 : 1;
+    scheme_->advance(u_, clock_, stop, std::min(most_steps, every - clock_.steps % every));
+    if (clock_.steps % every == 0 || clock_.time >= stop) require_above_absolute_zero();
   }
 
   Summary summary() override {
@@ -124,12 +133,9 @@ class DiffusionModel : public Model {
                     (heat + reference * census.weight) * case_.grid.cell_volume(),
                     missing == 0 ? 0 : missing / scale,
                     case_.time ? Summary::transient_limit + rounding : Summary::steady_limit};
-    Extremes seen = initial_values_;
-    seen.join(census.values);
-    const double range = seen.max - seen.min;
-    require_above_absolute_zero(summary.min, range);
     if (!is_single()) return summary;
 
+    const double range = range_with(census);
     const double allowed = single_tolerance * range;
     summary.balance_limit = missing == 0 ? 0 : allowed * census.weight / scale;
     const double error = std::max(missing / census.weight, scheme_->rounding_error());
@@ -213,8 +219,16 @@ class DiffusionModel : public Model {
     return plan_.kind == Plan::Kind::explicit_steps || has_handed_over ? "explicit" : "implicit";
   }
 
-  void require_above_absolute_zero(double lowest, double range) const {
-    if (case_.temperature_unit.empty() || lowest + case_.kelvin_at_zero() >= -1e-6 * range) return;
+  double range_with(const Census& census) const {
+    Extremes seen = initial_values_;
+    seen.join(census.values);
+    return seen.max - seen.min;
+  }
+
+  void require_above_absolute_zero() const {
+    const Census census = checked_census();
+    const double lowest = physics_->reference + census.values.min;
+    if (lowest + case_.kelvin_at_zero() >= -1e-6 * range_with(census)) return;
     throw RunFailure("the temperature falls to " + brief(lowest) + " " + case_.temperature_unit +
                      (case_.time ? " by t = " + brief(clock_.time) + " s" : "") +
                      ", below absolute zero: a source or flux takes more heat than there is");
@@ -250,6 +264,7 @@ class DiffusionModel : public Model {
   std::unique_ptr<TimeScheme<Real>> scheme_;
   Clock clock_;
   double initial_heat_ = 0;
+  bool may_freeze_ = false;  // a source or flux may take a temperature below absolute zero
   Extremes initial_values_;
   Flows inflow_;
 };

@@ -27,12 +27,20 @@ Count count_implicit_steps(const Case& problem, const TimeCourse& course, double
 std::vector<Driver> drivers_of(const DiffusionCase& problem, double stable_step) {
   const Grid& grid = problem.grid;
   std::vector<Driver> drivers;
+  const bool has_tables = !std::ranges::all_of(problem.materials, [](const Material& material) {
+    return material.conductivity_table.empty();
+  });
+  const auto add_outside = [&](const Exterior& exterior, const Box& cells, int side) {
+    if (!exterior.has_outside()) return;
+    drivers.push_back({&exterior.outside, true, cells, side, 1 / stable_step,
+                       has_tables || exterior.emissivity > 0});
+  };
   double least_capacity = INFINITY;
   for (int n = 0; n < std::ssize(problem.materials); ++n) {
     const Material& material = problem.materials[n];
     const Box cells = problem.bounds_of(n);
     if (material.exterior) {
-      drivers.push_back({&material.exterior->outside, true, cells, no_side, 1 / stable_step});
+      add_outside(*material.exterior, cells, no_side);
       continue;
     }
     drivers.push_back({&material.source, false, cells, no_side, 1 / material.capacity});
@@ -41,9 +49,8 @@ std::vector<Driver> drivers_of(const DiffusionCase& problem, double stable_step)
   for (int side = 0; side < 2 * grid.dimensions; ++side) {
     const Exterior& exterior = problem.sides[side];
     const double gain = 1 / (least_capacity * grid.spacing(axis_of(side)));
-    drivers.push_back({&exterior.flux, false, grid.box(), side, gain});
-    if (exterior.has_outside())
-      drivers.push_back({&exterior.outside, true, grid.box(), side, 1 / stable_step});
+    drivers.push_back({&exterior.flux, false, grid.box(), side, gain, exterior.emissivity > 0});
+    add_outside(exterior, grid.box(), side);
   }
   return drivers;
 }

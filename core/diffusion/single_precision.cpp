@@ -72,14 +72,18 @@ RoundingAudit::RoundingAudit(Physics& physics, const Method& method, Count total
       interval_(total_steps > steps_without_audit ? total_steps / stretches : Count{1} << 60),
       stretch_(total_steps / 300) {}
 
+Count RoundingAudit::next_start() const {
+  return static_cast<Count>(stretches_done) * interval_ + interval_ / 2;
+}
+
 Count RoundingAudit::steps_ahead(Count done) const {
-  const Count left = interval_ - done % interval_;
-  return left > stretch_ ? left - stretch_ : left;
+  if (!start_ && done < next_start()) return next_start() - done;
+  return start_.value_or(done) + stretch_ - done;
 }
 
 void RoundingAudit::step(Stepper<float>& stepper, Field<float>& u, Count done,
                          const EqualSteps& span, Count first, Count end) {
-  if (!start_ && interval_ - done % interval_ <= stretch_) {
+  if (!start_ && done >= next_start()) {
     start_ = done;
     if (has_memory(25.0 * static_cast<double>(u.layout.size))) {
       shadow_ = widened(u);
@@ -89,16 +93,17 @@ void RoundingAudit::step(Stepper<float>& stepper, Field<float>& u, Count done,
   stepper.step(u, span, first, end);
   if (shadow_stepper_) shadow_stepper_->step(shadow_, span, first, end);
   done += end - first;
-  if (!start_ || done % interval_ != 0) return;
+  if (!start_ || done < *start_ + stretch_) return;
 
   const Drift drift = find_drift(physics_.medium, u, shadow_);
   const double last_bit = 0x1p-24 * drift.largest_value;
   // The last bits always differ. Without the memory to measure, each step loses all that it can.
   const double per_step = shadow_stepper_ ? greater(drift.largest_difference - 4 * last_bit, 0) /
-                                                static_cast<double>(done - *start_)
+                                                static_cast<double>(stretch_)
                                           : last_bit / 2;
   const double lasting = time_to_even_out(physics_.problem) / physics_.problem.whole_run().length();
   error += per_step * static_cast<double>(interval_) * std::min(lasting, 1.0);
+  ++stretches_done;
   start_.reset();
   shadow_ = {};
   shadow_stepper_.reset();

@@ -13,7 +13,7 @@ inline constexpr double single_tolerance = 1e-4;
 double reference_for_single(const DiffusionCase& problem);
 
 // Measures what rounding loses. A few short stretches of a long run are also taken in double
-// precision, and the drift between the two stands for the steps before each.
+// precision, and the drift between the two stands for the steps round each.
 class RoundingAudit {
  public:
   RoundingAudit(Physics& physics, const Method& method, Count total_steps);
@@ -25,12 +25,16 @@ class RoundingAudit {
   void step(Stepper<float>& stepper, Field<float>& u, Count done, const EqualSteps& span,
             Count first, Count end);
 
+  // What a checkpoint keeps. A stretch that one interrupts begins again.
   double error = 0;  // in u, so far
+  double stretches_done = 0;
 
  private:
+  Count next_start() const;
+
   Physics& physics_;
   Method method_;
-  Count interval_, stretch_;    // a stretch ends each interval of steps
+  Count interval_, stretch_;    // a stretch is in the middle of each interval of steps
   std::optional<Count> start_;  // of the present stretch
   Field<double> shadow_;
   std::unique_ptr<Stepper<double>> shadow_stepper_;

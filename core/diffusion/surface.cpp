@@ -6,12 +6,11 @@
 namespace nijimi::diffusion {
 namespace {
 
-void scatter_locals(const Array<double>& values, const Array<Count>& faces, bool is_flux,
-                    const Array<SurfaceFaces::Local>& locals) {
+void scatter_locals(const Array<double>& values, const Array<Count>& faces,
+                    double SurfaceFaces::Local::*part, const Array<SurfaceFaces::Local>& locals) {
   for_each_index(
-      "nijimi::surface::set_locals", std::ssize(faces), KOKKOS_LAMBDA(Count n) {
-        (is_flux ? locals(faces(n)).flux : locals(faces(n)).outside) = values(n);
-      });
+      "nijimi::surface::set_locals", std::ssize(faces),
+      KOKKOS_LAMBDA(Count n) { locals(faces(n)).*part = values(n); });
 }
 
 }  // namespace
@@ -76,8 +75,11 @@ Surface::Surface(const DiffusionCase& problem, const Medium& medium, const Paint
     const Exterior* exterior = exterior_of(patch);
     if (exterior == nullptr) continue;
     laws[patch] = law_of(*exterior, case_, reference_);
+    if (exterior->outside.varies_in_space) add_outside(places, patch, *exterior);
+    if (exterior->flux.varies_in_space)
+      add_locals(places, patch, exterior->flux, &SurfaceFaces::Local::flux,
+                 FaceValues::Reading::mean);
     for (const Value* value : {&exterior->outside, &exterior->flux}) {
-      if (value->varies_in_space) add_locals(places, patch, *value, value == &exterior->flux);
       laws_vary_ = laws_vary_ || (value->varies_in_time && !value->varies_in_space);
     }
   }
@@ -85,9 +87,31 @@ Surface::Surface(const DiffusionCase& problem, const Medium& medium, const Paint
   copy_to_device(device_.laws, laws_vary_ ? laws : laws_at(Period{}));
 }
 
-// A side takes the mean of a flux or a fluid over each face. A held value is imposed at a point.
-void Surface::add_locals(const std::vector<Place>& places, int patch, const Value& value,
-                         bool is_flux) {
+// A held value is imposed at a point. A fluid acts by its mean, and radiates by its fourth power's,
+// unless it may lack a value on part of a face.
+void Surface::add_outside(const std::vector<Place>& places, int patch, const Exterior& exterior) {
+  using formula::Op;
+  const Value& outside = exterior.outside;
+  const Grid& grid = case_.grid;
+  const formula::Extent domain =
+      extent_of(grid, grid.box(), patch < side_count ? patch : no_side, case_.whole_run());
+  const bool is_averaged = !exterior.is_held && outside.formula &&
+                           formula::enclose(outside.formula->program(), domain, 0).defined ==
+                               formula::Enclosure::Defined::everywhere;
+  const auto reading = is_averaged ? FaceValues::Reading::mean : FaceValues::Reading::at_centre;
+  add_locals(places, patch, outside, &SurfaceFaces::Local::outside, reading);
+  if (!is_averaged || exterior.emissivity == 0) return;
+
+  const formula::Expression kelvin(Op::add,
+                                   {outside.formula->expression(), case_.kelvin_at_zero()});
+  Value radiance = outside;
+  radiance.formula =
+      std::make_shared<formula::Formula>(formula::Expression(Op::power, {kelvin, 4.0}));
+  add_locals(places, patch, radiance, &SurfaceFaces::Local::radiance, reading);
+}
+
+void Surface::add_locals(const std::vector<Place>& places, int patch, const Value& value, Part part,
+                         FaceValues::Reading reading) {
   if (device_.locals.size() == 0)
     device_.locals =
         zeroed_array<SurfaceFaces::Local>("nijimi::surface::locals", std::ssize(places));
@@ -98,17 +122,16 @@ void Surface::add_locals(const std::vector<Place>& places, int patch, const Valu
     faces.push_back({places[n].cell, places[n].side});
     indices.push_back(n);
   }
-  const bool is_averaged = patch < side_count && !case_.sides[patch].is_held;
-  LocalValue local{
-      {case_, value, faces, device_.medium.material.layout.block, is_averaged ? patch : no_side},
-      to_device("nijimi::surface::local_faces", indices),
-      is_flux};
+  const Box& block = device_.medium.material.layout.block;
+  LocalValue local{{case_, value, faces, block, reading, patch < side_count ? patch : no_side},
+                   to_device("nijimi::surface::local_faces", indices),
+                   part};
   if (!value.varies_in_time) return set_locals(local, Period{});
   changing_locals_.push_back(std::move(local));
 }
 
 void Surface::set_locals(LocalValue& local, const TimeAverage& when) const {
-  scatter_locals(local.values.over(when), local.faces, local.is_flux, device_.locals);
+  scatter_locals(local.values.over(when), local.faces, local.part, device_.locals);
 }
 
 void Surface::set_time(const TimeAverage& when) {

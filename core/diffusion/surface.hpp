@@ -20,6 +20,7 @@ struct SurfaceFaces {
   struct Local {
     double outside = 0;
     double flux = 0;
+    double radiance = 0;  // the mean of the fourth power of the ambient in kelvin, if that varies
   };
 
   Medium medium;
@@ -35,6 +36,9 @@ struct SurfaceFaces {
     if (locals.size() > 0) {
       law.outside += locals(face).outside;
       law.flux += locals(face).flux;
+      const double far = law.outside + law.kelvin_at_zero;
+      if (const double radiance = locals(face).radiance; radiance != 0)
+        law.flux += law.emission * (radiance - (far * far) * (far * far));
     }
     return law;
   }
@@ -83,16 +87,19 @@ class Surface {
     int side;
     int patch;
   };
+  using Part = double SurfaceFaces::Local::*;
   // A value that varies along a patch.
   struct LocalValue {
     FaceValues values;
     Array<Count> faces;
-    bool is_flux;
+    Part part;
   };
 
   const Exterior* exterior_of(int patch) const;
   std::vector<Place> find_faces(const Painting& painting) const;
-  void add_locals(const std::vector<Place>& places, int patch, const Value& value, bool is_flux);
+  void add_locals(const std::vector<Place>& places, int patch, const Value& value, Part part,
+                  FaceValues::Reading reading);
+  void add_outside(const std::vector<Place>& places, int patch, const Exterior& exterior);
   void set_locals(LocalValue& local, const TimeAverage& when) const;
 
   const DiffusionCase& case_;

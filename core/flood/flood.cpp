@@ -155,7 +155,7 @@ Pace Flood::set_time(const Period& step) {
   rivers_.set_time(step);
   Pace pace = inflows_.pace();
   pace.join(sides_.pace());
-  pace.join(rivers_.node_pace());
+  pace.join(rivers_.node_pace(step));
   pace.add(0, rain_.highest(), land().wave_distance);
   return pace;
 }

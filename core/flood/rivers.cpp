@@ -140,7 +140,7 @@ void Rivers::set_time(const Period& step) {
     node_values_[n] = case_.nodes[n].value.mean(case_.grid, step);
 }
 
-Pace Rivers::node_pace() const {
+Pace Rivers::node_pace(const Period& step) const {
   Pace pace;
   for (int node = 0; node < std::ssize(node_values_); ++node) {
     const Profile storage = map_.storage(node);
@@ -149,8 +149,9 @@ Pace Rivers::node_pace() const {
     if (case_.nodes[node].kind == RiverNode::Kind::discharge) {
       pace.add(0, node_values_[node] / storage.at(storage.bottom() + 1).width, distance);
     } else if (case_.nodes[node].kind == RiverNode::Kind::level) {
-      pace.add(std::sqrt(gravity * std::max(node_values_[node] - storage.bottom(), 0.0)), 0,
-               distance);
+      const double highest =
+          node_values_[node] + case_.nodes[node].value.swing(case_.grid, no_side, step);
+      pace.add(std::sqrt(gravity * std::max(highest - storage.bottom(), 0.0)), 0, distance);
     }
   }
   return pace;

@@ -13,7 +13,7 @@ class Rivers {
 
   void set_time(const Period& step);
   // Of what enters at the nodes, in that step.
-  Pace node_pace() const;
+  Pace node_pace(const Period& step) const;
   // Of the water as it stands.
   Pace flow_pace(const Land& land) const;
 

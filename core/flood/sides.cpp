@@ -18,6 +18,14 @@ void set_ghosts(const Land& land, const Array<Sides::Face>& faces, const Array<d
         Water ghost{inside.depth, land.ground[beyond], outward * std::abs(inside.along),
                     inside.across};
         if (face.is_brink) ghost = {0, ghost.ground, 0, 0};
+        if (face.conveyance > 0 && inside.depth > still_depth) {
+          // Halfway between the two, the water has at least the speed that its depth gives it.
+          const double normal =
+              lesser(face.conveyance * inside.depth * inverse_cube_root(inside.depth),
+                     std::sqrt(gravity * inside.depth));
+          const double speed = outward * inside.along;
+          ghost.along = outward * greater(2 * normal - speed, speed);
+        }
         if (n < static_cast<Count>(levels.size())) {
           // The level is the face's, so a surface that falls to it falls on, at most as the ground
           // does.
@@ -57,8 +65,8 @@ std::vector<double> falls_towards(const FloodCase& problem, const RiverMap& rive
   return falls;
 }
 
-// Ground that falls to an open side goes on falling, so the flow leaves at normal depth. Where
-// the last cell falls less than those before it, the ground beyond makes up for that. Gives 0 for a
+// Ground that falls to an open side goes on falling, so the flow leaves at normal depth. A last
+// cell that falls less than those before it does not hold the water back. Gives 0 for a
 // brink.
 double fall_beyond_open_side(std::vector<double> falls, double spacing) {
   constexpr double least_slope = 5e-6;
@@ -66,7 +74,7 @@ double fall_beyond_open_side(std::vector<double> falls, double spacing) {
   const double last = falls[0];
   const auto median = falls.begin() + std::ssize(falls) / 2;
   std::ranges::nth_element(falls, median);
-  return std::max(last, 2 * *median - last);
+  return std::max(last, *median);
 }
 
 }  // namespace
@@ -90,21 +98,25 @@ Sides::Sides(const FloodCase& problem, const RiverMap& rivers, const Land& land)
         const double fall = is_open ? fall_beyond_open_side(falls, grid_.spacing(axis_of(side)))
                             : falls.empty() ? 0
                                             : std::max(falls[0], 0.0);
+        const double slope = fall / grid_.spacing(axis_of(side));
         places.push_back({cell, side});
-        faces.push_back({land.layout.offset(cell),
-                         side,
-                         grid_.spacing(1 - axis_of(side)),
-                         is_open && fall == 0,
-                         {}});
+        faces.push_back(
+            {land.layout.offset(cell),
+             side,
+             grid_.spacing(1 - axis_of(side)),
+             is_open && fall == 0,
+             is_open && fall > 0 ? std::sqrt(slope) / problem.manning.in_cell(grid_, cell, 0) : 0,
+             {}});
         ghosts.push_back(land.layout.offset(across(cell, side)));
         grounds.push_back(problem.ground(cell) - fall);
       });
       if (ranks::max(has_data ? 1 : 0) == 0)
         throw InputError(level.origin + ": the side has no cell with data");
       if (is_open) continue;
-      level_sides_.push_back({&level, {grounds.end() - std::ssize(places), grounds.end()}});
+      level_sides_.push_back({side, &level, {grounds.end() - std::ssize(places), grounds.end()}});
       if (level.varies_in_space)
-        level_sides_.back().by_face.emplace(problem, level, places, land.layout.block);
+        level_sides_.back().by_face.emplace(problem, level, places, land.layout.block,
+                                            FaceValues::Reading::at_centre);
       levels_vary_ = levels_vary_ || level.varies_in_time;
     }
     if (!is_open) levels_ = Array<double>("nijimi::flood::side_levels", faces.size());
@@ -114,28 +126,22 @@ Sides::Sides(const FloodCase& problem, const RiverMap& rivers, const Land& land)
   if (!levels_vary_) set_levels({});
 }
 
-// Also adds their waves to the pace.
-std::vector<double> Sides::levels_over(const Period& period) {
+void Sides::set_levels(const Period& step) {
+  pace_ = {};
   std::vector<double> all;
-  for (LevelSide& side : level_sides_) {
+  for (LevelSide& each : level_sides_) {
     const std::vector<double> levels =
-        side.by_face ? to_host(side.by_face->over(period))
-                     : std::vector(side.grounds.size(), side.level->mean(grid_, period));
+        each.by_face ? to_host(each.by_face->over(step))
+                     : std::vector(each.grounds.size(), each.level->mean(grid_, step));
+    // A crest may top dry ground in a step whose mean does not.
+    const double crest = each.level->swing(grid_, each.side, step);
     for (std::size_t n = 0; n < levels.size(); ++n) {
-      pace_.add(2 * std::sqrt(gravity * std::max(levels[n] - side.grounds[n], 0.0)), 0,
+      pace_.add(2 * std::sqrt(gravity * std::max(levels[n] + crest - each.grounds[n], 0.0)), 0,
                 wave_distance_);
     }
     all.insert(all.end(), levels.begin(), levels.end());
   }
-  return all;
-}
-
-void Sides::set_levels(const Period& step) {
-  pace_ = {};
-  // A level may top dry ground at either end of a step whose mean does not.
-  for (const double time : {step.from, std::nextafter(step.to, step.from)})
-    levels_over(Period::at(time));
-  copy_to_device(levels_, levels_over(step));
+  copy_to_device(levels_, all);
 }
 
 void Sides::set_time(const Period& step) {

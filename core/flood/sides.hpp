@@ -12,7 +12,8 @@ class Sides {
     Count cell;
     int side;
     double length;
-    bool is_brink;  // the water falls freely over it
+    bool is_brink;      // the water falls freely over it
+    double conveyance;  // √slope / n, if it leaves at normal depth
     Traffic traffic;
   };
 
@@ -31,12 +32,12 @@ class Sides {
 
  private:
   struct LevelSide {
+    int side;
     const Value* level;
     std::vector<double> grounds;          // beyond each of this rank's faces
     std::optional<FaceValues> by_face{};  // if the level varies along the side
   };
 
-  std::vector<double> levels_over(const Period& period);
   void set_levels(const Period& step);
 
   const Grid& grid_;

@@ -128,6 +128,23 @@ class Quadrature {
     return best;
   }
 
+  // Whether a piece that numbers cannot halve holds more than a trace of what lies round it. At a
+  // pole that has an integral it does not. Nor does a sliver that rounding has left of a shape.
+  NIJIMI_ROUTINE bool is_at_pole(const Extent& piece, const Sum& sum) const {
+    for (int n = 0; n < dimensions_; ++n) {
+      const int variable = axes_[n];
+      const double reach = 1e-3 * greater(std::abs(piece.lo[variable]), whole_.width(variable));
+      for (int way = -1; way <= 1; way += 2) {
+        Event near = piece.centre();
+        near[variable] += way * reach;
+        if (piece.width(variable) * sum.absolute <=
+            1e-3 * reach * std::abs(evaluate(program_, near)))
+          return false;
+      }
+    }
+    return gauss(whole_).absolute > 0;
+  }
+
   // Adds a piece, which is `share` of the whole, unless it must be halved.
   NIJIMI_ROUTINE bool settle(const Extent& piece, const Enclosure& f, double share,
                              double tolerance, double slight, Tally& tally) const {
@@ -141,8 +158,10 @@ class Quadrature {
       // Near a pole, which may be only the enclosure's, samples are all that there is to go by.
       if (share > 0x1p-10) return false;
       const Sum sum = scattered(piece);
-      if (share * sum.absolute > slight / 16) return false;
-      tally.bias += share * sum.absolute;
+      const double doubt =
+          share * lesser(sum.absolute, 16 * std::abs(sum.value - gauss(piece).value));
+      if (doubt > slight / 16) return false;
+      tally.bias += doubt;
       return take(sum);
     }
     const bool is_slight = share * error <= slight;
@@ -185,12 +204,9 @@ class Quadrature {
           share /= 2;
           continue;
         }
-        // Numbers can do no better. That is doubtful at a pole, but not for a sliver that rounding
-        // has left of a shape next door.
         const Sum sum = gauss(piece);
         tally.add(sum, share);
-        if (!std::isfinite(f.size()) || gauss(whole_).absolute > 0)
-          tally.bias += share * sum.absolute;
+        if (is_at_pole(piece, sum)) tally.bias += share * sum.absolute;
       }
       for (; depth > 0 && places[path[depth - 1]] % 2 == 1; share *= 2) {
         --levels[path[--depth]];

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "base/sum.hpp"
+
 namespace nijimi::formula {
 namespace {
 
@@ -81,8 +83,12 @@ class Expander {
       }
       case Op::divide: {
         const Expression inverse(Op::divide, {1.0, e[1]});
-        return multiplied(expand(e[0]), inverse.variables() == 0 ? Product{inverse.constant()}
-                                                                 : whole(inverse)[0]);
+        const Products above = expand(e[0]);
+        // Each part could have a pole that the whole has not.
+        const Enclosure below = enclose(Formula(e[1]).program(), domain_, 0);
+        if (above.size() > 1 && below.least_size() < 1e-12 * below.size()) return whole(e);
+        return multiplied(
+            above, inverse.variables() == 0 ? Product{inverse.constant()} : whole(inverse)[0]);
       }
       case Op::both:
         return multiplied({{}}, where(e));
@@ -144,6 +150,38 @@ Term as_term(const Product& product) {
   return term;
 }
 
+bool has_edge(const Expression& e) {
+  const Op op = e.op();
+  if (std::popcount(e.variables()) < 2) return false;
+  if (op == Op::sign || op == Op::floor || op == Op::less || op == Op::less_or_equal) return true;
+  for (int n = 0; n < operand_count(op); ++n) {
+    if (has_edge(e[n])) return true;
+  }
+  return false;
+}
+
+// Terms with an edge across their axes are integrated to only three digits, and those with a pole
+// not at all. If they may cancel, as two discs do to make a thin ring, they must be taken together.
+Products with_cancelling_joined(const Products& products, const Extent& domain) {
+  Products kept;
+  Products delicate;
+  Extremes range;
+  for (const Product& product : products) {
+    const Expression whole = product.expression();
+    const Enclosure bounds = enclose(Formula(whole).program(), domain, 0);
+    const bool is_delicate =
+        has_edge(whole) || !(bounds.size() < 1e12 * std::abs(product.coefficient));
+    (is_delicate ? delicate : kept).push_back(product);
+    if (is_delicate) range.join({bounds.lo, bounds.hi});
+  }
+  if (delicate.size() < 2 || range.min >= 0 || range.max <= 0) return products;
+  Expression sum = delicate[0].expression();
+  for (std::size_t n = 1; n < delicate.size(); ++n)
+    sum = {Op::add, {sum, delicate[n].expression()}};
+  kept.push_back({1, {sum}});
+  return kept;
+}
+
 // Whether it is a number times x, y or z, plus what has only t.
 bool is_shifted_axis(const Expression& e) {
   const auto is_fixed = [](const Expression& part) { return (part.variables() & in_space) == 0; };
@@ -203,7 +241,8 @@ Formula Term::joint_motion() const {
 
 std::vector<Term> separate(const Expression& expression, const Extent& domain) {
   std::vector<Term> terms;
-  for (const Product& product : Expander(domain, false).expand(expression))
+  for (const Product& product :
+       with_cancelling_joined(Expander(domain, false).expand(expression), domain))
     terms.push_back(as_term(product));
   return terms;
 }

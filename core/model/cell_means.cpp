@@ -85,12 +85,17 @@ CellMeans::CellMeans(const Case& problem, const Value& value, const Reach& reach
 std::vector<CellMeans::Factor> CellMeans::prepare(
     const std::vector<formula::Formula>& formulas) const {
   std::vector<double> largest(formulas.size());
+  std::vector<formula::Extent> fullest(formulas.size());
   double largest_product = 0;
   for (const auto& [cell, event] : samples_) {
     double product = 1;
     for (std::size_t n = 0; n < formulas.size(); ++n) {
       const double size = std::abs(formulas[n](event));
-      if (std::isfinite(size)) largest[n] = std::max(largest[n], size);
+      if (std::isfinite(size) && size > largest[n]) {
+        largest[n] = size;
+        fullest[n] =
+            extent_of(grid_, Box::around(cell), side_, Period::at(event[formula::time_variable]));
+      }
       product *= size;
     }
     if (std::isfinite(product)) largest_product = std::max(largest_product, product);
@@ -101,8 +106,12 @@ std::vector<CellMeans::Factor> CellMeans::prepare(
 
   std::vector<Factor> factors;
   for (std::size_t n = 0; n < formulas.size(); ++n) {
-    factors.push_back(
-        {formulas[n], DeviceFormula(formulas[n]), negligible_part * overlap * largest[n]});
+    // A pulse may dwarf a trickle that lasts far longer.
+    const double negligible =
+        axis_count(formulas[n]) > 0 ? negligible_part * overlap * largest[n] : 0;
+    const double full =
+        largest[n] > 0 ? formula::enclose(formulas[n].program(), fullest[n], 0).least_size() : 0;
+    factors.push_back({formulas[n], DeviceFormula(formulas[n]), negligible, full});
     require_tractable(factors.back());
   }
   return factors;
@@ -170,12 +179,13 @@ Box CellMeans::find_support(const Factor& factor, const Period& period) const {
   return support;
 }
 
-// What a cell has at least if no edge cuts it, as far as the middle of the support shows.
+// What a cell has if no edge cuts it, as far as samples and the middle of the support show.
 double CellMeans::full_mean(const Factor& factor, const Box& support, const Period& period) const {
   Cell middle{};
   for (int axis = 0; axis < 3; ++axis) middle[axis] = support.lo[axis] + support.extent(axis) / 2;
   const formula::Extent cell = extent_of(grid_, Box::around(middle), side_, period);
-  return formula::enclose(factor.formula.program(), cell, 0).least_size();
+  return std::max(formula::enclose(factor.formula.program(), cell, 0).least_size(),
+                  factor.full / 2);
 }
 
 void CellMeans::fill_table(Factor& factor, const Period& period) const {
@@ -269,8 +279,13 @@ void CellMeans::visit_term(Term& term, const Period& period, double weight, cons
     if (!means.support.empty()) use(means);
   };
   const double travel = cells_travelled(term, period);
-  const bool can_follow = travel > 0 && travel < 1e5 && period.middle() > period.from;
-  if (can_follow && travel <= 1.0 / 128) return take(term.moving, Period::at(period.middle()));
+  const bool can_follow =
+      travel > 0 && travel < 1e5 && period.from < period.middle() && period.middle() < period.to;
+  // Where it jumps, so little of the time is left that either place will do.
+  const bool is_still = travel <= 1.0 / 128 || std::abs(weight) < 1e-9;
+  if (travel > 0 && is_still) return take(term.moving, Period::at(period.middle()));
+  const auto is_absent = [&](const Factor& factor) { return find_support(factor, period).empty(); };
+  if (can_follow && std::ranges::any_of(term.moving, is_absent)) return;
   if (!can_follow || !is_narrow(term, period.middle())) {
     if (term.joint.empty() || can_average_apart(term.moving, period))
       return take(term.moving, period);

@@ -79,6 +79,7 @@ class CellMeans {
     formula::Formula formula;
     DeviceFormula on_device;
     double negligible;
+    double full;  // some cell's mean is at least this
     Array<double> values{};
     MeanTable table{};
     std::optional<Box> support{};  // once the table has been filled
@@ -105,7 +106,7 @@ class CellMeans {
   void visit_term(Term& term, const Period& period, double weight, const Use& use) const;
 
   const Grid& grid_;
-  const Value& value_;
+  Value value_;
   Box cells_, block_;
   int side_;
   std::vector<std::pair<Cell, formula::Event>> samples_;  // at random where and when it acts

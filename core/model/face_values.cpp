@@ -15,15 +15,17 @@ void add_face_term(const TermMeans& term, const Faces& faces, const Array<double
       });
 }
 
-void add_at_centres(const formula::Program& program, const Grid& grid,
-                    const TimeAverage::Part& part, const Faces& faces,
-                    const Array<double>& values) {
+void add_face_by_face(const formula::Program& program, const Grid& grid, bool is_mean,
+                      const TimeAverage::Part& part, const Faces& faces,
+                      const Array<double>& values) {
   for_each_costly_index(
-      "nijimi::formula::face_centres", std::ssize(faces), KOKKOS_LAMBDA(Count n) {
+      "nijimi::formula::face_by_face", std::ssize(faces), KOKKOS_LAMBDA(Count n) {
         constexpr int most_pieces = 200'000;
-        const Point at = grid.face_centre(faces(n).cell, faces(n).side);
-        const formula::Extent extent{{at[0], at[1], at[2], part.period.from},
-                                     {at[0], at[1], at[2], part.period.to}};
+        const auto [cell, side] = faces(n);
+        const Point at = grid.face_centre(cell, side);
+        formula::Extent extent = extent_of(grid, Box::around(cell), side, part.period);
+        for (int axis = 0; axis < 3 && !is_mean; ++axis)
+          extent.lo[axis] = extent.hi[axis] = at[axis];
         values(n) += part.weight * formula::Quadrature(program, extent).mean(most_pieces).value;
       });
 }
@@ -36,28 +38,29 @@ Lowest find_lowest(const Array<double>& values) {
 
 }  // namespace
 
-FaceValues::FaceValues(const Case& problem, const Value& value, const std::vector<Face>& faces,
-                       const Box& block, int averaged_side)
+FaceValues::FaceValues(const Case& problem, Value value, const std::vector<Face>& faces,
+                       const Box& block, Reading reading, int grid_side)
     : grid_(problem.grid),
-      value_(value),
+      value_(std::move(value)),
+      reading_(reading),
       values_(zeroed_array<double>("nijimi::value::on_faces", std::ssize(faces))) {
-  if (value.by_cell) {
+  if (value_.by_cell) {
     std::vector<double> values;
     for (const auto& [cell, side] : faces) {
       const Cell beyond = grid_.wrapped(across(cell, side));
-      values.push_back(value.at(grid_, grid_.box().contains(beyond) ? beyond : cell,
-                                grid_.face_centre(cell, side), 0));
+      values.push_back(value_.at(grid_, grid_.box().contains(beyond) ? beyond : cell,
+                                 grid_.face_centre(cell, side), 0));
     }
     copy_to_device(values_, values);
     return;
   }
   faces_ = to_device("nijimi::value::faces", faces);
-  if (averaged_side == no_side) {
-    at_centres_.emplace(*value.formula);
+  if (reading == Reading::at_centre || grid_side == no_side) {
+    face_by_face_.emplace(*value_.formula);
     return;
   }
-  const CellMeans::Reach reach{layer_at(grid_.box(), averaged_side), averaged_side};
-  means_.emplace(problem, value, reach, block);
+  const CellMeans::Reach reach{layer_at(grid_.box(), grid_side), grid_side};
+  means_.emplace(problem, value_, reach, block);
 }
 
 const Array<double>& FaceValues::over(const TimeAverage& when) {
@@ -66,7 +69,9 @@ const Array<double>& FaceValues::over(const TimeAverage& when) {
   if (means_)
     means_->visit_terms(when, [&](const TermMeans& term) { add_face_term(term, faces_, values_); });
   for (const TimeAverage::Part& part : when.parts) {
-    if (at_centres_) add_at_centres(at_centres_->program, grid_, part, faces_, values_);
+    if (face_by_face_)
+      add_face_by_face(face_by_face_->program, grid_, reading_ == Reading::mean, part, faces_,
+                       values_);
   }
 
   if (const Lowest lowest = find_lowest(values_); lowest.is_below(value_.floor.least)) {

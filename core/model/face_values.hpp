@@ -12,20 +12,23 @@ class FaceValues {
     int side;
   };
 
-  // Faces that are all on one side of the grid can take the mean over each. Otherwise they take
-  // the value at each one's centre. A file gives that in the cell beyond, if there is one.
-  FaceValues(const Case& problem, const Value& value, const std::vector<Face>& faces,
-             const Box& block, int averaged_side = no_side);
+  enum class Reading { at_centre, mean };
+
+  // `grid_side` is the side of the grid that they are all on, if any. A file gives each face the
+  // value in the cell beyond, if there is one.
+  FaceValues(const Case& problem, Value value, const std::vector<Face>& faces, const Box& block,
+             Reading reading, int grid_side = no_side);
 
   // By face. Refuses a value that will not do.
   const Array<double>& over(const TimeAverage& when);
 
  private:
   const Grid& grid_;
-  const Value& value_;
+  Value value_;
+  Reading reading_;
   Array<Face> faces_;
   Array<double> values_;
-  std::optional<DeviceFormula> at_centres_;
+  std::optional<DeviceFormula> face_by_face_;
   std::optional<CellMeans> means_;
 };
 

@@ -76,7 +76,7 @@ class Model {
   // Takes the memory and sets the initial state. Only the calls above may come before it.
   virtual void start() = 0;
 
-  // Steps towards `stop` and lands on it exactly. Where `most_steps` pauses it changes no result.
+  // Takes up to `most_steps` towards `stop`, and lands on it exactly. A pause changes no result.
   // A steady model finds its steady state.
   virtual void advance(double stop, Count most_steps) = 0;
   // It runs at full speed when `most_steps` is a multiple of this.

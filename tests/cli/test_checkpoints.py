@@ -123,10 +123,10 @@ def test_a_checkpoint_in_format_1_resumes():
     with h5py.File("out.checkpoint", "r+") as file:
         file["u"][...] += 300
         file["initial_heat"][...] += 300 * file["u"].size
-        del file["reference"], file["rounding_error"]
+        del file["reference"], file["rounding_error"], file["rounding_stretches"]
         file.attrs["format_version"] = 1
         identity = file.attrs["identity"]
-        assert "capacity = 1\n" in identity
-        file.attrs["identity"] = identity.replace("capacity = 1\n", "")
+        assert "capacity = 1, " in identity
+        file.attrs["identity"] = identity.replace("capacity = 1, ", "")
     resumed = nijimi("run", "case.toml", *single, "--resume")
     assert float(resumed["PROBE.p"]) == pytest.approx(float(unbroken["PROBE.p"]), abs=1e-4)

@@ -8,7 +8,7 @@ import h5py
 import numpy as np
 import pytest
 import xarray
-from conftest import attempt, needs_gdal, nijimi, refusal
+from conftest import needs_gdal, nijimi, refusal
 from PIL import Image
 
 # u = i + 10 j + 100 k, which no conduction disturbs, plus t.

@@ -91,7 +91,8 @@ TEST(Accuracy, NoTemperatureIsBelowAbsoluteZero) {
   const std::string file = temporary_file("cold.csv", "0,3\n1,-3\n");
   for (const std::string& setting : std::vector<std::string>{
            "initial.value=-1", "initial.value=x - 1", "boundary.x_min.value=0.5 - t",
-           "boundary.x_min.value={series='" + file + "'}", "material.0.source=-1e11"}) {
+           "boundary.x_min.value={series='" + file + "'}",
+           "material.0.source=t < 0.5 ? -1e11 : 1e11"}) {
     EXPECT_TRUE(mentions(refusal([&] {
                            Solved(sheet, {"time.end=1", setting});
                          }),

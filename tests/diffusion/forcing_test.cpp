@@ -70,6 +70,10 @@ TEST(Forcing, ShapesKeepTheirTrueSize) {
   const std::map<std::string, double> integrals{
       {r2 + " < 0.09", 0.09 * pi},
       {r2 + " < 1e-10", 1e-10 * pi},
+      {"(" + r2 + " < 0.09) - (" + r2 + " < 0.0898)", 2e-4 * pi},
+      {"(x - x * exp(-x * t)) / x^2", 0.7965995993},  // Ein(1)
+      {"abs(x - 0.11 - 0.007 * floor(97 * t)) < 1e-3", 2e-3},
+      {"exp(-((x - 0.5 - 5e4 * t) / 0.001)^2)", 1e-8 * std::sqrt(pi)},
       {"x + y < 1.03", 1 - 0.97 * 0.97 / 2},
       {"(x - 0.2 - 0.6 * t)^2 + (y - 0.47)^2 < 0.01", 0.01 * pi},
       {r2 + " < 0.16 ? sqrt(0.16 - " + r2 + ") : 0", 2 * pi * 0.064 / 3},

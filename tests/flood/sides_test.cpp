@@ -84,6 +84,18 @@ TEST(FloodSides, AnOpenSideNeedsCellsWithData) {
                        "boundary.x_min: the side has no cell with data"));
 }
 
+// Nothing else moves, so nothing else would shorten the step.
+TEST(FloodForcing, ACrestThatBarelyTopsDryGroundComesIn) {
+  const auto inflow = [](const char* step) {
+    return Solved(flume, {"grid.cells=[20]", "initial={}", "terrain.manning=0.03", "time.end=2000",
+                          step, "boundary.x_min.level=-4.95 + 5 * sin(t / 300 + 0.3)"})
+        .readings.at("VOLUME.inflow");
+  };
+  const double finely = inflow("time.step=0.5");
+  EXPECT_GT(finely, 0.1);
+  EXPECT_NEAR(inflow("time.step=2000"), finely, 0.05 * finely);
+}
+
 TEST(FloodForcing, EveryDropArrivesHoweverBriefOrLocal) {
   using std::numbers::pi;
   const std::map<std::string, double> volumes{

@@ -190,6 +190,8 @@ class ImplicitScheme : public TimeScheme<double> {
       (driver.is_level ? levels : heating).join(range_of(driver, problem.grid, step));
     // A stage's straight line may reach beyond the surroundings' true values.
     Extremes bounds{std::max(outside.min, levels.min), std::min(outside.max, levels.max)};
+    // A fluid that is hot on part of a face radiates as one that is hotter than its mean.
+    if (physics_.radiates() && std::isfinite(levels.max)) bounds.max = levels.max;
     bounds.join(result.start);
     const double slack =
         1e-7 * (bounds.max - bounds.min) + 1e-13 * std::max(-bounds.min, bounds.max);
