@@ -57,7 +57,12 @@ struct Enclosure {
   constexpr double swing() const { return lesser(taylor[0] + rough, width()); }
   constexpr double bend() const { return lesser(taylor[1] / 4 + rough, swing()); }
   // The most that Gauss's two-point rule can be out, in the mean.
-  constexpr double gauss_error() const { return lesser(taylor[3] / 180 + rough, width()); }
+  constexpr double two_point_error() const { return taylor[3] / 180 + rough; }
+  // The same for three points, if the coefficients go on falling as they do from order 2 to 4.
+  constexpr double gauss_error() const {
+    const double three_point = taylor[3] / 2800 * (taylor[3] / taylor[1]) + rough;
+    return lesser(lesser(two_point_error(), three_point), width());
+  }
 };
 
 // The operations on Enclosures.
@@ -97,7 +102,7 @@ struct Encloser {
                              fourth * p * p * p * p)},
                    slope * a.rough,
                    a.defined};
-    return result.taylor[3] / 180 + result.rough < result.width() ? result : abrupt(a, lo, hi);
+    return result.two_point_error() < result.width() ? result : abrupt(a, lo, hi);
   }
 
   // The part of `a` from `least` to `most`, beyond which a function of it is undefined.

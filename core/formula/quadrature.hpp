@@ -70,25 +70,36 @@ class Quadrature {
     }
   };
 
-  template <class EventOf>
-  NIJIMI_INLINE Sum average(int count, const EventOf& event_of) const {
+  template <class EventOf, class WeightOf>
+  NIJIMI_INLINE Sum weighted_sum(int count, const EventOf& event_of,
+                                 const WeightOf& weight_of) const {
     Sum sum;
-    const double weight = 1.0 / count;
-    evaluate_each(program_, count, event_of, [&](int /*n*/, double value) {
+    evaluate_each(program_, count, event_of, [&](int n, double value) {
       if (std::isnan(value)) return;
-      sum.value += weight * value;
-      sum.absolute += weight * std::abs(value);
+      const double term = weight_of(n) * value;
+      sum.value += term;
+      sum.absolute += std::abs(term);
     });
     return sum;
   }
 
+  // With two or three points along each variable, which are the digits of a point's number.
+  template <int Points = 2>
   NIJIMI_ROUTINE Sum gauss(const Extent& piece) const {
-    return average(1 << dimensions_, [&](int corner) {
-      constexpr double offset = 0.5 * std::numbers::inv_sqrt3;
+    constexpr double spacing = Points == 2 ? std::numbers::inv_sqrt3 : 0.3872983346207417;
+    int count = 1;
+    for (int n = 0; n < dimensions_; ++n) count *= Points;
+    const auto event_of = [&](int point) {
       Event event = piece.lo;
-      for (int n = 0; n < dimensions_; ++n)
-        event[axes_[n]] = piece.at(axes_[n], has(corner, n) ? 0.5 + offset : 0.5 - offset);
+      for (int n = 0; n < dimensions_; ++n, point /= Points)
+        event[axes_[n]] = piece.at(axes_[n], 0.5 + spacing * (point % Points - (Points - 1) / 2.0));
       return event;
+    };
+    return weighted_sum(count, event_of, [&](int point) {
+      double weight = 1;
+      for (int n = 0; n < dimensions_; ++n, point /= Points)
+        weight *= Points == 2 ? 0.5 : point % Points == 1 ? 8.0 / 18 : 5.0 / 18;
+      return weight;
     });
   }
 
@@ -100,14 +111,15 @@ class Quadrature {
     Event shift{};
     for (int n = 0; n < dimensions_; ++n) shift[n] = as_fraction(seed = scramble(seed));
     const int count = dimensions_ == 1 ? 16 : 64;
-    return average(count, [&](int point) {
+    const auto event_of = [&](int point) {
       Event event = piece.lo;
       for (int n = 0, stride = 1; n < dimensions_; ++n, stride = stride * 19 % 64) {
         const double part = shift[n] + static_cast<double>(point * stride) / count;
         event[axes_[n]] = piece.at(axes_[n], part - std::floor(part));
       }
       return event;
-    });
+    };
+    return weighted_sum(count, event_of, [&](int /*point*/) { return 1.0 / count; });
   }
 
   // The variable along which it varies most, or −1 if the piece is as small as numbers allow.
@@ -166,7 +178,8 @@ class Quadrature {
     }
     const bool is_slight = share * error <= slight;
     if (error <= tolerance * f.size() + negligible_ || (is_slight && 4 * error < f.width())) {
-      const Sum sum = gauss(piece);
+      const bool is_nearly_cubic = f.two_point_error() <= 0.1 * tolerance * f.least_size();
+      const Sum sum = is_nearly_cubic ? gauss(piece) : gauss<3>(piece);
       if (error <= tolerance * sum.absolute + negligible_) return take(sum);
       if (is_slight) tally.bias += share * error / 2;
       return is_slight && take(sum);

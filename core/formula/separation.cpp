@@ -8,7 +8,7 @@
 namespace nijimi::formula {
 namespace {
 
-constexpr std::size_t most_terms = 64;
+constexpr std::size_t most_terms = 512;
 
 // It is 0 unless all its conditions hold, even where one of its values is undefined.
 struct Product {

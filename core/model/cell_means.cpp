@@ -18,6 +18,17 @@ int most_pieces_for(const formula::Formula& factor) {
   return axis_count(factor) > 1 ? 200'000 : 1'000'000;
 }
 
+bool moves(const formula::Formula& factor) { return (factor.variables() & formula::in_time) != 0; }
+
+// The size of a cell's mean is at least this. It is found closely only for a shape that moves.
+double least_mean(const formula::Formula& factor, const formula::Extent& cell) {
+  if (moves(factor)) {
+    const double mean = formula::Quadrature(factor.program(), cell).mean(2000).value;
+    if (std::isfinite(mean)) return std::abs(mean);
+  }
+  return formula::enclose(factor.program(), cell, 0).least_size();
+}
+
 // One cell thick along the axes that a factor lacks.
 Box flattened(Box box, const formula::Formula& factor) {
   for (int axis = 0; axis < 3; ++axis) {
@@ -109,8 +120,7 @@ std::vector<CellMeans::Factor> CellMeans::prepare(
     // A pulse may dwarf a trickle that lasts far longer.
     const double negligible =
         axis_count(formulas[n]) > 0 ? negligible_part * overlap * largest[n] : 0;
-    const double full =
-        largest[n] > 0 ? formula::enclose(formulas[n].program(), fullest[n], 0).least_size() : 0;
+    const double full = largest[n] > 0 ? least_mean(formulas[n], fullest[n]) : 0;
     factors.push_back({formulas[n], DeviceFormula(formulas[n]), negligible, full});
     require_tractable(factors.back());
   }
@@ -198,7 +208,10 @@ void CellMeans::fill_table(Factor& factor, const Period& period) const {
     factor.values = {};
     factor.values = uninitialised_array<double>("nijimi::formula::means", cells.count());
   }
-  integrate_cells(factor.on_device.program, grid_, cells, side_, period, factor.negligible,
+  // Most of the work on a shape that moves would go into its far flanks.
+  const double negligible =
+      std::max(factor.negligible, moves(factor.formula) ? 1e-6 * factor.full : 0);
+  integrate_cells(factor.on_device.program, grid_, cells, side_, period, negligible,
                   full_mean(factor, whole_support, period), most_pieces_for(factor.formula),
                   factor.values);
 
@@ -254,14 +267,14 @@ TermMeans CellMeans::means_of(Term& term, std::vector<Factor>& moving, const Per
   TermMeans means{term.coefficient, cells_.clipped(block_)};
   means.tables.fill({one_.data()});
   int tables = 0;
-  const auto multiply_by = [&](Factor& factor, bool moves) {
+  const auto multiply_by = [&](Factor& factor, bool is_stale) {
     if (means.support.empty()) return;
     if (axis_count(factor.formula) == 0) {
       means.weight *= mean_in_time(factor.formula, period).value;
       if (means.weight == 0) means.support = {};
       return;
     }
-    if (moves || !factor.support) fill_table(factor, shape_period);
+    if (is_stale || !factor.support) fill_table(factor, shape_period);
     means.support = means.support.clipped(factor.support.value_or(Box{}));
     means.tables[tables++] = factor.table;
   };

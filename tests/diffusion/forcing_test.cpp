@@ -81,6 +81,8 @@ TEST(Forcing, ShapesKeepTheirTrueSize) {
       {"exp(-(x * x - x + 0.25) / 1e-4)", 0.01 * std::sqrt(pi)},
       {"exp(-(x - 0.5)^2 / (4e-4 * t)) / sqrt(4e-4 * pi * t)", 1},
       {"1 / sqrt(t)", 2},
+      {"t > 0.75 ? 1 / sqrt(t - 0.75) : 0", 1},
+      {"exp(-((x - 7 * t - floor(x - 7 * t) - 0.5) / 0.01)^2)", 0.01 * std::sqrt(pi)},
       {"t < 1e-18", 1e-18},
       {"t * 3e4 - floor(t * 3e4) < 0.01", 0.01},
       {"sin(1e9 * t)^2", 0.5}};
@@ -121,6 +123,40 @@ TEST(Forcing, AFluxGivesItsIntegralOverEachFace) {
     const Solved solved(block, {"boundary={y_max.flux='x < 3e-4 && t > 1 && t < 1.001 ? 1e7 : 0'}",
                                 "time.end=2", scheme});
     EXPECT_NEAR(solved.summary.stored, 3e-3, 3e-6);
+  }
+}
+
+TEST(Forcing, ANarrowHotPartOfTheSurroundingsCounts) {
+  const std::string plate = R"toml(
+    temperature_unit = "K"
+    grid = { cells = [5, 2], size = [1, 1] }
+    material = [{ conductivity = 1e12 }]
+    boundary.y_min.value = 0)toml";
+  const std::string ambient = "ambient='1000 * (abs(x - 0.23) < 0.005)'";
+  EXPECT_NEAR(Solved(plate, {"boundary.y_max={emissivity=1, " + ambient + "}"}).flow("y_max"),
+              567.04, 1);
+  EXPECT_NEAR(Solved(plate, {"boundary.y_max={convection=2, " + ambient + "}"}).flow("y_max"), 20,
+              0.04);
+  const Solved fluid(plate, {"material=[{conductivity=1e12}, {name='air', where='y > 0.5', "
+                             "convection=2, " +
+                             ambient + "}]"});
+  EXPECT_NEAR(fluid.flow("air"), 20, 0.04);
+}
+
+// Radiation settles at the mean of T⁴, and a table at the mean of its potential, here u² / 2.
+TEST(Forcing, AFastCycleActsThroughRadiationAndTablesAsItsCourseDoes) {
+  const std::string slab = R"toml(
+    temperature_unit = "K"
+    grid = { cells = [1], size = [1] }
+    material = [{ conductivity = { table = [[0, 0], [1000, 1000]] }, capacity = 600 }]
+    initial.value = 500)toml";
+  const std::string cycle = "'500 + 400 * sin(100 * t)'";
+  for (const char* scheme : {"time.scheme=explicit", "time.scheme=implicit"}) {
+    EXPECT_NEAR(Solved(slab, {"boundary.x_min.value=" + cycle, "time.end=6", scheme}).summary.max,
+                std::sqrt(500 * 500 + 400 * 400 / 2), 8);
+    const Solved radiating(slab, {"boundary.x_min={emissivity=1, ambient=" + cycle + "}",
+                                  "material.0.conductivity=1e6", "time.end=60", scheme});
+    EXPECT_NEAR(radiating.summary.max, 100 * std::pow(625 + 3 * 25 * 16 + 3 * 256 / 8, 0.25), 4);
   }
 }
 

@@ -70,6 +70,23 @@ TEST(FloodSides, AnOpenSideLetsWaterGoWhateverItsLastCell) {
   }
 }
 
+TEST(FloodSides, RainAndInflowsLeaveAtNormalDepthHoweverGentleTheSlope) {
+  for (const auto& [slope, water] :
+       std::map<double, std::string>{{1e-3, "inflow=[{at=[495], discharge=0.01}]"},
+                                     {1e-4, "rain.mm_per_hour=72"},
+                                     {1e-5, "rain.mm_per_hour=72"}}) {
+    const Solved solved(R"toml(
+      model = "flood"
+      grid = { cells = [50], size = [500] }
+      terrain.manning = 0.03
+      boundary.x_max = "open"
+      time.end = 1e5)toml",
+                        {fmt::format("terrain.elevation=-x * {}", slope), water});
+    const double normal = std::pow(0.01 * 0.03 / std::sqrt(slope), 0.6);
+    EXPECT_NEAR(solved.field.back(), normal, 0.04 * normal) << slope;
+  }
+}
+
 // Ritter: still water 1 m deep pours over a brink at 8/27 √g for each metre.
 TEST(FloodSides, LevelGroundEndsInAFreeFall) {
   const Solved solved(flume, {"initial={depth=1}", "boundary.x_min=open", "time.end=25"});
