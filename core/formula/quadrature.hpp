@@ -31,7 +31,7 @@ class Quadrature {
     if (all.width() == 0) return {all.lo, 1};
 
     // What is too small to matter depends on the mean, so each sweep learns it from the last.
-    double slight = 0x1.01p-6 * (std::isfinite(all.size()) ? all.size() : gauss(whole_).absolute);
+    double slight = 0x1.01p-6 * (all.size() < unbounded ? all.size() : gauss(whole_).absolute);
     // In one dimension, many more digits are usually cheap.
     double tolerance = dimensions_ == 1 ? 1e-7 : 1e-3;
     for (int pieces = 0; pieces < most_pieces;) {
@@ -52,6 +52,8 @@ class Quadrature {
 
  private:
   static constexpr int deepest = 80;
+  // An enclosure stops just short of a pole on its edge, so it is finite but beyond this.
+  static constexpr double unbounded = 1e40;
 
   struct Sum {
     double value = 0;
@@ -166,7 +168,7 @@ class Quadrature {
     };
     if (f.width() == 0) return take({f.lo, f.size()});
     const double error = f.gauss_error();
-    if (!std::isfinite(error)) {
+    if (!(error < unbounded)) {
       // Near a pole, which may be only the enclosure's, samples are all that there is to go by.
       if (share > 0x1p-10) return false;
       const Sum sum = scattered(piece);

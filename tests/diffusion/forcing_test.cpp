@@ -71,7 +71,8 @@ TEST(Forcing, ShapesKeepTheirTrueSize) {
       {r2 + " < 0.09", 0.09 * pi},
       {r2 + " < 1e-10", 1e-10 * pi},
       {"(" + r2 + " < 0.09) - (" + r2 + " < 0.0898)", 2e-4 * pi},
-      {"(x - x * exp(-x * t)) / x^2", 0.7965995993},  // Ein(1)
+      {"(x - x * exp(-x * t)) / x^2", 0.4287201581},  // Ein(1) − 1/e
+      {"sin(x * t) / x", 0.4863853762},               // Si(1) + cos 1 − 1
       {"abs(x - 0.11 - 0.007 * floor(97 * t)) < 1e-3", 2e-3},
       {"exp(-((x - 0.5 - 5e4 * t) / 0.001)^2)", 1e-8 * std::sqrt(pi)},
       {"x + y < 1.03", 1 - 0.97 * 0.97 / 2},
@@ -150,12 +151,12 @@ TEST(Forcing, AFastCycleActsThroughRadiationAndTablesAsItsCourseDoes) {
     grid = { cells = [1], size = [1] }
     material = [{ conductivity = { table = [[0, 0], [1000, 1000]] }, capacity = 600 }]
     initial.value = 500)toml";
-  const std::string cycle = "'500 + 400 * sin(100 * t)'";
+  const std::string held = "boundary.x_min.value=500 + 400 * sin(100 * t)";
+  const std::string radiated = "boundary.x_min={emissivity=1, ambient='500 + 400 * sin(30 * t)'}";
   for (const char* scheme : {"time.scheme=explicit", "time.scheme=implicit"}) {
-    EXPECT_NEAR(Solved(slab, {"boundary.x_min.value=" + cycle, "time.end=6", scheme}).summary.max,
+    EXPECT_NEAR(Solved(slab, {held, "time.end=6", scheme}).summary.max,
                 std::sqrt(500 * 500 + 400 * 400 / 2), 8);
-    const Solved radiating(slab, {"boundary.x_min={emissivity=1, ambient=" + cycle + "}",
-                                  "material.0.conductivity=1e6", "time.end=60", scheme});
+    const Solved radiating(slab, {radiated, "material.0.conductivity=1e6", "time.end=60", scheme});
     EXPECT_NEAR(radiating.summary.max, 100 * std::pow(625 + 3 * 25 * 16 + 3 * 256 / 8, 0.25), 4);
   }
 }
