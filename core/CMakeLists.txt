@@ -51,7 +51,8 @@ add_library(nijimi_kernels STATIC
   parallel/exchange.cpp parallel/runtime.cpp
   solve/coarsest_level.cpp solve/gathered_level.cpp solve/level.cpp solve/solver.cpp
   solve/unsymmetric.cpp
-  model/cell_means.cpp model/face_values.cpp model/sampling.cpp
+  model/cell_means.cpp model/face_values.cpp model/factor.cpp model/sampling.cpp
+  model/travelling_shape.cpp
   diffusion/medium.cpp diffusion/model.cpp diffusion/painting.cpp diffusion/physics.cpp
   diffusion/single_precision.cpp diffusion/sources.cpp
   diffusion/stepper.cpp diffusion/surface.cpp diffusion/uniform/stepper.cpp

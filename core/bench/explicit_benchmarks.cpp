@@ -231,10 +231,15 @@ Results beam(const Options& options) {
                            constant / stepping.run(name + kind, problem).rate);
     };
     const std::string straight = "(x - 10 - t / 7)^2 + (y - " + middle + ")^2";
+    const std::string circling =
+        "(x - " + middle + " - 14 * cos(t / 98))^2 + (y - " + middle + " - 14 * sin(t / 98))^2";
     add(".STRAIGHT", "exp(-(" + straight + across + ") / 100)");
-    add(".CIRCLING", "exp(-((x - " + middle + " - 14 * cos(t / 98))^2 + (y - " + middle +
-                         " - 14 * sin(t / 98))^2" + across + ") / 100)");
+    add(".CIRCLING", "exp(-(" + circling + across + ") / 100)");
     add(".TOP_HAT", "(" + straight + " < 100) * exp(-(0" + across + ") / 100)");
+    add(".CIRCLING_TOP_HAT", "(" + circling + " < 100) * exp(-(0" + across + ") / 100)");
+    const std::string depth = "(" + std::to_string(size) + " - z)";
+    if (dimensions == 3)
+      add(".CONE", depth + " < 20 ? exp(-(" + straight + ") / (10 - " + depth + " / 4)^2) : 0");
   }
   return stepping.results;
 }

@@ -182,32 +182,45 @@ Products with_cancelling_joined(const Products& products, const Extent& domain) 
   return kept;
 }
 
-// Whether it is a number times x, y or z, plus what has only t.
-bool is_shifted_axis(const Expression& e) {
+// If it is a number times x, y or z, plus what has only t: that number. Otherwise 0.
+double slope_of_shifted_axis(const Expression& e) {
   const auto is_fixed = [](const Expression& part) { return (part.variables() & in_space) == 0; };
   switch (e.op()) {
     case Op::variable:
-      return !is_fixed(e);
+      return is_fixed(e) ? 0 : 1;
     case Op::negate:
-      return is_shifted_axis(e[0]);
+      return -slope_of_shifted_axis(e[0]);
     case Op::add:
     case Op::subtract:
-      return is_fixed(e[0]) ? is_shifted_axis(e[1]) : is_fixed(e[1]) && is_shifted_axis(e[0]);
+      if (is_fixed(e[0])) return (e.op() == Op::add ? 1 : -1) * slope_of_shifted_axis(e[1]);
+      return is_fixed(e[1]) ? slope_of_shifted_axis(e[0]) : 0;
     case Op::multiply:
-      if (e[0].variables() == 0) return is_shifted_axis(e[1]);
-      [[fallthrough]];
+      if (e[0].variables() == 0) return e[0].constant() * slope_of_shifted_axis(e[1]);
+      return e[1].variables() == 0 ? slope_of_shifted_axis(e[0]) * e[1].constant() : 0;
     case Op::divide:
-      return e[1].variables() == 0 && is_shifted_axis(e[0]);
+      return e[1].variables() == 0 ? slope_of_shifted_axis(e[0]) / e[1].constant() : 0;
     default:
-      return false;
+      return 0;
   }
 }
 
-// Finds the one shifted axis through which an expression knows each axis, and through which alone
-// it knows t. Returns false if it is not like that.
+Expression without_shifts(const Expression& e) {
+  if ((e.variables() & in_time) == 0) return e;
+  if (const double slope = slope_of_shifted_axis(e); slope != 0)
+    return {Op::multiply, {slope, Expression::variable(std::countr_zero(e.variables()))}};
+  std::vector<Expression> operands;
+  for (int n = 0; n < operand_count(e.op()); ++n) operands.push_back(without_shifts(e[n]));
+  return {e.op(), operands};
+}
+
+// Finds the one shifted axis through which an expression knows each axis that it moves along, and
+// through which alone it knows t. Returns false if it is not like that.
 bool find_shifts(const Expression& e, std::map<unsigned, Expression>& by_axis) {
   if ((e.variables() & in_space) == 0) return e.variables() == 0;
-  if (is_shifted_axis(e)) return by_axis.emplace(e.variables() & in_space, e).first->second == e;
+  if (slope_of_shifted_axis(e) != 0) {
+    const Expression& first = by_axis.emplace(e.variables() & in_space, e).first->second;
+    return ((first.variables() | e.variables()) & in_time) == 0 || first == e;
+  }
   for (int n = 0; n < operand_count(e.op()); ++n) {
     if (!find_shifts(e[n], by_axis)) return false;
   }
@@ -223,10 +236,13 @@ std::vector<Formula> Term::shifts() const {
   }
   std::vector<Formula> shifts;
   for (const auto& [axis, shift] : by_axis) {
-    if ((shift.variables() & in_time) != 0) shifts.emplace_back(shift);
+    if ((shift.variables() & in_time) != 0)
+      shifts.emplace_back(Expression(Op::divide, {shift, slope_of_shifted_axis(shift)}));
   }
   return shifts;
 }
+
+Formula at_rest(const Formula& shape) { return Formula(without_shifts(shape.expression())); }
 
 Formula Term::joint_motion() const {
   Product product;

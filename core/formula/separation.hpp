@@ -22,6 +22,9 @@ struct Term {
   std::vector<Formula> shifts() const;
 };
 
+// A shape that travels without changing, as it is when each of its shifts is plain x, y or z.
+Formula at_rest(const Formula& shape);
+
 // A formula as a sum of Terms, within a domain.
 std::vector<Term> separate(const Expression& expression, const Extent& domain);
 

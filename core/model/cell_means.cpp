@@ -10,12 +10,9 @@ namespace {
 // Beside the largest value that a sample meets, this much is not worth finding.
 constexpr double negligible_part = 1e-10;
 
-int axis_count(const formula::Formula& factor) {
-  return std::popcount(factor.variables() & formula::in_space);
-}
-
-int most_pieces_for(const formula::Formula& factor) {
-  return axis_count(factor) > 1 ? 200'000 : 1'000'000;
+// Where a shape jumps, so little of the time is left at last that either place will do.
+bool is_still(double cells_travelled, double weight) {
+  return cells_travelled <= 1.0 / 128 || std::abs(weight) < 1e-9;
 }
 
 bool moves(const formula::Formula& factor) { return (factor.variables() & formula::in_time) != 0; }
@@ -27,24 +24,6 @@ double least_mean(const formula::Formula& factor, const formula::Extent& cell) {
     if (std::isfinite(mean)) return std::abs(mean);
   }
   return formula::enclose(factor.program(), cell, 0).least_size();
-}
-
-// One cell thick along the axes that a factor lacks.
-Box flattened(Box box, const formula::Formula& factor) {
-  for (int axis = 0; axis < 3; ++axis) {
-    if (!formula::has(factor.variables(), axis)) box.hi[axis] = box.lo[axis] + 1;
-  }
-  return box;
-}
-
-void integrate_cells(const formula::Program& program, const Grid& grid, const Box& cells, int side,
-                     const Period& period, double negligible, double full, int most_pieces,
-                     const Array<double>& means) {
-  for_each_costly_index(
-      "nijimi::formula::cell_means", cells.count(), KOKKOS_LAMBDA(Count n) {
-        const formula::Extent cell = extent_of(grid, Box::around(cells.cell_at(n)), side, period);
-        means(n) = formula::Quadrature(program, cell, negligible, full).mean(most_pieces).value;
-      });
 }
 
 }  // namespace
@@ -89,11 +68,18 @@ CellMeans::CellMeans(const Case& problem, const Value& value, const Reach& reach
         terms_.emplace_back(Term{term.coefficient, prepare(term.fixed), prepare(term.moving)});
     if (term.moving.size() > 1) own.joint = prepare({term.joint_motion()});
     own.shifts = term.shifts();
+    // Shapes along one axis each take little work anyway.
+    const auto has_axes = [](const Factor& factor) { return factor.axis_count() > 0; };
+    if (!own.shifts.empty() && std::ranges::count_if(own.moving, has_axes) == 1 &&
+        own.moving.back().axis_count() > 1) {
+      own.shape = TravellingShape::of(own.moving.back(), own.shifts, cells_,
+                                      {grid_, side_, problem.whole_run()});
+    }
   }
   samples_.clear();
 }
 
-std::vector<CellMeans::Factor> CellMeans::prepare(
+std::vector<CellMeans::TabledFactor> CellMeans::prepare(
     const std::vector<formula::Formula>& formulas) const {
   std::vector<double> largest(formulas.size());
   std::vector<formula::Extent> fullest(formulas.size());
@@ -115,13 +101,16 @@ std::vector<CellMeans::Factor> CellMeans::prepare(
   double overlap = largest_product;
   for (const double size : largest) overlap = size > 0 ? overlap / size : 0;
 
-  std::vector<Factor> factors;
+  std::vector<TabledFactor> factors;
   for (std::size_t n = 0; n < formulas.size(); ++n) {
     // A pulse may dwarf a trickle that lasts far longer.
-    const double negligible =
-        axis_count(formulas[n]) > 0 ? negligible_part * overlap * largest[n] : 0;
+    const double negligible = (formulas[n].variables() & formula::in_space) != 0
+                                  ? negligible_part * overlap * largest[n]
+                                  : 0;
     const double full = largest[n] > 0 ? least_mean(formulas[n], fullest[n]) : 0;
-    factors.push_back({formulas[n], DeviceFormula(formulas[n]), negligible, full});
+    // Most of the work on a shape that moves would go into its far flanks.
+    const double slight = std::max(negligible, moves(formulas[n]) ? 1e-6 * full : 0);
+    factors.push_back({{formulas[n], negligible, slight, full}});
     require_tractable(factors.back());
   }
   return factors;
@@ -130,7 +119,7 @@ std::vector<CellMeans::Factor> CellMeans::prepare(
 // A few cells show whether all of them would take hours.
 void CellMeans::require_tractable(const Factor& factor) const {
   constexpr std::size_t tries = 16;
-  if (axis_count(factor.formula) == 0 || samples_.size() < tries) return;
+  if (factor.axis_count() == 0 || samples_.size() < tries) return;
   std::vector<std::pair<int, Cell>> costs;
   for (std::size_t n = 0; n < tries; ++n) {
     const auto& [cell, event] = samples_[n * samples_.size() / tries];
@@ -138,18 +127,19 @@ void CellMeans::require_tractable(const Factor& factor) const {
     formula::Quadrature quadrature(factor.formula.program(),
                                    extent_of(grid_, Box::around(cell), side_, instant),
                                    factor.negligible);
-    costs.emplace_back(quadrature.mean(most_pieces_for(factor.formula)).pieces, cell);
+    costs.emplace_back(quadrature.mean(factor.most_pieces()).pieces, cell);
   }
   std::ranges::sort(costs);
   const auto& [pieces, cell] = costs[tries * 3 / 4];
-  if (pieces > 1000 && pieces * flattened(cells_, factor.formula).count() > 100'000'000) {
+  if (pieces > 1000 && pieces * factor.flattened(cells_).count() > 100'000'000) {
     value_.refuse("varies so finely within the cells that its integral would take too long, as",
                   grid_, grid_.centre(cell), 0);
   }
 }
 
 // The mean of a product in time is the product of the means, but for how the factors vary together.
-bool CellMeans::can_average_apart(const std::vector<Factor>& factors, const Period& period) const {
+bool CellMeans::can_average_apart(const std::vector<TabledFactor>& factors,
+                                  const Period& period) const {
   double earlier_swings = 0;
   double covariance = 0;
   for (const Factor& factor : factors) {
@@ -165,62 +155,16 @@ bool CellMeans::can_average_apart(const std::vector<Factor>& factors, const Peri
   return covariance <= 1e-3;
 }
 
-// Trims from each side of the cells the thickest slab in which the factor is negligible.
 Box CellMeans::find_support(const Factor& factor, const Period& period) const {
-  const auto is_negligible = [&](const Box& cells) {
-    const formula::Enclosure f =
-        formula::enclose(factor.formula.program(), extent_of(grid_, cells, side_, period), 0);
-    return f.size() <= factor.negligible && f.defined == formula::Enclosure::Defined::everywhere;
-  };
-  Box support = cells_;
-  if (is_negligible(support)) return {};
-  for (int side = 0; side < side_count; ++side) {
-    const int axis = axis_of(side);
-    if (!formula::has(factor.formula.variables(), axis)) continue;
-    int& edge = direction_of(side) < 0 ? support.lo[axis] : support.hi[axis];
-    for (int depth = static_cast<int>(std::bit_floor<unsigned>(support.extent(axis))); depth > 0;
-         depth /= 2) {
-      const int inner = edge - direction_of(side) * depth;
-      if (depth <= support.extent(axis) &&
-          is_negligible(support.with_range(axis, std::min(edge, inner), std::max(edge, inner))))
-        edge = inner;
-    }
-  }
-  return support;
+  return factor.support_among(cells_, {grid_, side_, period});
 }
 
-// What a cell has if no edge cuts it, as far as samples and the middle of the support show.
-double CellMeans::full_mean(const Factor& factor, const Box& support, const Period& period) const {
-  Cell middle{};
-  for (int axis = 0; axis < 3; ++axis) middle[axis] = support.lo[axis] + support.extent(axis) / 2;
-  const formula::Extent cell = extent_of(grid_, Box::around(middle), side_, period);
-  return std::max(formula::enclose(factor.formula.program(), cell, 0).least_size(),
-                  factor.full / 2);
-}
-
-void CellMeans::fill_table(Factor& factor, const Period& period) const {
-  const Box whole_support = find_support(factor, period);
-  const Box support = whole_support.clipped(block_);
-  factor.support = support;
-  if (support.empty()) return;
-  const Box cells = flattened(support, factor.formula);
-  if (std::ssize(factor.values) < cells.count()) {
-    factor.values = {};
-    factor.values = uninitialised_array<double>("nijimi::formula::means", cells.count());
-  }
-  // Most of the work on a shape that moves would go into its far flanks.
-  const double negligible =
-      std::max(factor.negligible, moves(factor.formula) ? 1e-6 * factor.full : 0);
-  integrate_cells(factor.on_device.program, grid_, cells, side_, period, negligible,
-                  full_mean(factor, whole_support, period), most_pieces_for(factor.formula),
-                  factor.values);
-
-  factor.table = {factor.values.data(), 0, {}};
-  for (Count axis = 0, stride = 1; axis < 3; stride *= cells.extent(static_cast<int>(axis++))) {
-    if (!formula::has(factor.formula.variables(), static_cast<int>(axis))) continue;
-    factor.table.stride[axis] = stride;
-    factor.table.origin -= stride * cells.lo[axis];
-  }
+void CellMeans::fill_table(TabledFactor& factor, const Period& period) const {
+  const Box support = find_support(factor, period);
+  const Box own = support.clipped(block_);
+  factor.support = own;
+  if (!own.empty())
+    factor.table = factor.tabulate(own, support, {grid_, side_, period}, factor.values);
 }
 
 double CellMeans::cells_travelled(const Term& term, const Period& period) const {
@@ -249,7 +193,7 @@ bool CellMeans::is_narrow(const Term& term, double time) const {
 bool CellMeans::is_easy_together(const Term& term, const Period& period) const {
   int shapes = 0;
   for (const Factor& factor : term.moving) {
-    if (axis_count(factor.formula) > 0) {
+    if (factor.axis_count() > 0) {
       ++shapes;
     } else if (formula::Quadrature(factor.formula.program(),
                                    extent_of(grid_, cells_, side_, period))
@@ -262,14 +206,14 @@ bool CellMeans::is_easy_together(const Term& term, const Period& period) const {
 }
 
 // What has x, y or z is averaged over `shape_period`.
-TermMeans CellMeans::means_of(Term& term, std::vector<Factor>& moving, const Period& period,
+TermMeans CellMeans::means_of(Term& term, std::vector<TabledFactor>& moving, const Period& period,
                               const Period& shape_period) const {
   TermMeans means{term.coefficient, cells_.clipped(block_)};
   means.tables.fill({one_.data()});
   int tables = 0;
-  const auto multiply_by = [&](Factor& factor, bool is_stale) {
+  const auto multiply_by = [&](TabledFactor& factor, bool is_stale) {
     if (means.support.empty()) return;
-    if (axis_count(factor.formula) == 0) {
+    if (factor.axis_count() == 0) {
       means.weight *= mean_in_time(factor.formula, period).value;
       if (means.weight == 0) means.support = {};
       return;
@@ -278,15 +222,43 @@ TermMeans CellMeans::means_of(Term& term, std::vector<Factor>& moving, const Per
     means.support = means.support.clipped(factor.support.value_or(Box{}));
     means.tables[tables++] = factor.table;
   };
-  for (Factor& factor : moving) multiply_by(factor, true);
-  for (Factor& factor : term.fixed) multiply_by(factor, false);
+  for (TabledFactor& factor : moving) multiply_by(factor, true);
+  for (TabledFactor& factor : term.fixed) multiply_by(factor, false);
   return means;
+}
+
+bool CellMeans::find_stays(const Term& term, const Period& period, double weight, int& pieces_left,
+                           TravellingShape::Stays& stays) const {
+  if (--pieces_left < 0) return false;
+  if (!is_still(cells_travelled(term, period), weight)) {
+    return find_stays(term, {period.from, period.middle()}, weight / 2, pieces_left, stays) &&
+           find_stays(term, {period.middle(), period.to}, weight / 2, pieces_left, stays);
+  }
+  if (term.moving.size() > 1) weight *= mean_in_time(term.moving[0].formula, period).value;
+  term.shape->add_stay(period.middle(), weight, stays);
+  return true;
+}
+
+// Returns false, having done nothing, if the shape shakes too fast to be followed.
+bool CellMeans::visit_stays(Term& term, const Period& period, double weight, const Use& use) const {
+  TravellingShape::Stays stays;
+  int pieces_left = 1'000'000;
+  if (!find_stays(term, period, weight, pieces_left, stays)) return false;
+  std::vector<TabledFactor> none;
+  const TermMeans fixed = means_of(term, none, period, period);
+  for (const auto& [place, share] : stays) {
+    const TravellingShape::Snapshot shape = term.shape->at(place);
+    TermMeans means{fixed.weight * share, fixed.support.clipped(shape.support), fixed.tables};
+    means.tables.back() = shape.means;
+    if (!means.support.empty()) use(means);
+  }
+  return true;
 }
 
 // A shape that travels far is followed in parts of the period. Once it moves so little in each that
 // no cell's mean changes, it may stand still, however narrow it is.
 void CellMeans::visit_term(Term& term, const Period& period, double weight, const Use& use) const {
-  const auto take = [&](std::vector<Factor>& moving, const Period& shape_period) {
+  const auto take = [&](std::vector<TabledFactor>& moving, const Period& shape_period) {
     TermMeans means = means_of(term, moving, period, shape_period);
     means.weight *= weight;
     if (!means.support.empty()) use(means);
@@ -294,12 +266,11 @@ void CellMeans::visit_term(Term& term, const Period& period, double weight, cons
   const double travel = cells_travelled(term, period);
   const bool can_follow =
       travel > 0 && travel < 1e5 && period.from < period.middle() && period.middle() < period.to;
-  // Where it jumps, so little of the time is left that either place will do.
-  const bool is_still = travel <= 1.0 / 128 || std::abs(weight) < 1e-9;
-  if (travel > 0 && is_still) return take(term.moving, Period::at(period.middle()));
+  if (term.shape && travel <= 8 && visit_stays(term, period, weight, use)) return;
+  if (travel > 0 && is_still(travel, weight)) return take(term.moving, Period::at(period.middle()));
   const auto is_absent = [&](const Factor& factor) { return find_support(factor, period).empty(); };
   if (can_follow && std::ranges::any_of(term.moving, is_absent)) return;
-  if (!can_follow || !is_narrow(term, period.middle())) {
+  if (!can_follow || (term.shape ? travel <= 8 : !is_narrow(term, period.middle()))) {
     if (term.joint.empty() || can_average_apart(term.moving, period))
       return take(term.moving, period);
     if (!can_follow || is_easy_together(term, period)) return take(term.joint, period);

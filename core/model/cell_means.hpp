@@ -5,20 +5,9 @@
 
 #include "case/case.hpp"
 #include "formula/separation.hpp"
-#include "model/sampling.hpp"
+#include "model/travelling_shape.hpp"
 
 namespace nijimi {
-
-// The means of one factor of a term. They do not change along the axes that it lacks.
-struct MeanTable {
-  const double* values = nullptr;
-  Count origin = 0;
-  std::array<Count, 3> stride{};
-
-  constexpr double operator()(int i, int j, int k) const {
-    return values[origin + i * stride[0] + j * stride[1] + k * stride[2]];
-  }
-};
 
 // The means of one term, for kernels. Outside `support` they are 0, and must not be read.
 struct TermMeans {
@@ -75,34 +64,33 @@ class CellMeans {
   }
 
  private:
-  struct Factor {
-    formula::Formula formula;
-    DeviceFormula on_device;
-    double negligible;
-    double full;  // some cell's mean is at least this
+  struct TabledFactor : Factor {
     Array<double> values{};
     MeanTable table{};
     std::optional<Box> support{};  // once the table has been filled
   };
   struct Term {
     double coefficient;
-    std::vector<Factor> fixed;
-    std::vector<Factor> moving;
-    std::vector<Factor> joint{};  // those as one factor, if there are several
+    std::vector<TabledFactor> fixed;
+    std::vector<TabledFactor> moving;
+    std::vector<TabledFactor> joint{};  // those as one factor, if there are several
     std::vector<formula::Formula> shifts{};
+    std::optional<TravellingShape> shape{};  // the last of the moving factors
   };
 
-  std::vector<Factor> prepare(const std::vector<formula::Formula>& formulas) const;
+  std::vector<TabledFactor> prepare(const std::vector<formula::Formula>& formulas) const;
   void require_tractable(const Factor& factor) const;
-  bool can_average_apart(const std::vector<Factor>& factors, const Period& period) const;
+  bool can_average_apart(const std::vector<TabledFactor>& factors, const Period& period) const;
   Box find_support(const Factor& factor, const Period& period) const;
-  double full_mean(const Factor& factor, const Box& support, const Period& period) const;
-  void fill_table(Factor& factor, const Period& period) const;
+  void fill_table(TabledFactor& factor, const Period& period) const;
   double cells_travelled(const Term& term, const Period& period) const;
   bool is_narrow(const Term& term, double time) const;
   bool is_easy_together(const Term& term, const Period& period) const;
-  TermMeans means_of(Term& term, std::vector<Factor>& moving, const Period& period,
+  TermMeans means_of(Term& term, std::vector<TabledFactor>& moving, const Period& period,
                      const Period& shape_period) const;
+  bool find_stays(const Term& term, const Period& period, double weight, int& pieces_left,
+                  TravellingShape::Stays& stays) const;
+  bool visit_stays(Term& term, const Period& period, double weight, const Use& use) const;
   void visit_term(Term& term, const Period& period, double weight, const Use& use) const;
 
   const Grid& grid_;

@@ -65,6 +65,42 @@ TEST(Forcing, AFastNarrowBeamLeavesItsHeatAlongItsPath) {
   }
 }
 
+// The power of 2 hides that it is a product. It starts outside, goes along x or weaves, and pulses.
+TEST(Forcing, AShapeThatTravelsFillsEachCellOnItsWay) {
+  std::mt19937 random(2);
+  const auto part = [&] { return static_cast<double>(random()) / 0x1p32; };
+  for (int n = 0; n < 6; ++n) {
+    const double radius = 0.05 + 0.1 * part();
+    const double speed = n < 4 ? 0.5 + part() : 0.21;
+    const double weave = n % 2 * 0.2 * part();
+    const std::string source = fmt::format(
+        "2^(-(({} * t - 0.2 - x)^2 + ({} - y)^2) / {}^2 / log(2)) * (sin(16 * pi * t) > 0)", speed,
+        weave > 0 ? fmt::format("0.4 + {} * sin(9 * t)", weave) : "0.4", radius);
+    const Solved solved =
+        deposit(source, "16, 12", {n % 3 == 0 ? "time.step=1" : "time.step=0.03"});
+    visit_cells(solved.grid.box(), [&](const Cell& cell) {
+      double expected = 0;
+      for (int tick = 0; tick < 1600; ++tick) {
+        const double t = (tick + 0.5) / 1600;
+        expected += (1 - tick / 100 % 2) * pi * radius * radius * 16 * 12 / 1600 *
+                    gaussian_part(cell[0] / 16.0, (cell[0] + 1) / 16.0, speed * t - 0.2, radius) *
+                    gaussian_part(cell[1] / 12.0, (cell[1] + 1) / 12.0,
+                                  0.4 + weave * std::sin(9 * t), radius);
+      }
+      EXPECT_NEAR(solved.at(cell), expected, 0.005 * expected + 1e-4 * solved.summary.max)
+          << source;
+    });
+  }
+}
+
+// A disc far smaller than a cell creeps along just inside one, which gets all of it.
+TEST(Forcing, ASpeckThatTravelsIsNotSmeared) {
+  const Solved solved =
+      deposit("((x - 0.2502 - 1e-4 * t)^2 + (y - 0.3)^2 < 1e-8) / (4e-8 * pi)", "4, 1");
+  EXPECT_NEAR(solved.field[0], 0, 0.005);
+  EXPECT_NEAR(solved.field[1], 1, 0.005);
+}
+
 TEST(Forcing, ShapesKeepTheirTrueSize) {
   const std::string r2 = "((x - 0.5)^2 + (y - 0.5)^2)";
   const std::map<std::string, double> integrals{
