@@ -64,7 +64,7 @@ def solve(overrides, ranks):
 @pytest.mark.parametrize(
     "overrides",
     [["time.end=2e-3"], [MIXED, "time.end=1e-3"], FLAT, WIDE, WIDE_MIXED, BEAM, THIN],
-    ids=["uniform", "mixed", "flat", "wide", "wide mixed", "thin"],
+    ids=["uniform", "mixed", "flat", "wide", "wide mixed", "beam", "thin"],
 )
 def test_explicit_fields_have_the_same_bits(overrides):
     _, readings, field, picture = solve(overrides, 1)
