@@ -5,7 +5,7 @@ set(NIJIMI_BACKEND "OpenMP" CACHE STRING "The Kokkos execution space: Serial, Op
 set(NIJIMI_GPU_ARCH "" CACHE STRING "The GPU that Kokkos must be built for, such as HOPPER90")
 set(NIJIMI_CPU_ARCH "x86-64-v3" CACHE STRING "The -march of x86 builds")
 option(NIJIMI_MPI "Run on many ranks" OFF)
-option(NIJIMI_GDAL "Read and write TIFF, GeoTIFF and ESRI ASCII grids" ON)
+option(NIJIMI_GDAL "Read and write TIFF and GeoTIFF, and read coordinate systems" ON)
 option(NIJIMI_SANITIZE "Check bounds, addresses and undefined behaviour" OFF)
 option(BUILD_TESTING "Build the tests" ON)
 
@@ -20,6 +20,7 @@ endif()
 
 include(cmake/Kokkos.cmake)
 include(cmake/Libraries.cmake)
+find_package(date REQUIRED)
 include(cmake/Flags.cmake)
 
 add_subdirectory(core)

@@ -3,7 +3,7 @@
 
 #include "bench/benchmarks.hpp"
 #include "commands.hpp"
-#include "io/file.hpp"
+#include "io/claim.hpp"
 
 namespace nijimi::app {
 namespace {
@@ -42,7 +42,11 @@ std::string as_json(const Report& report) {
 }
 
 Outcome run_bench(const BenchArguments& arguments) {
-  if (!arguments.json.empty()) ranks::on_first([&] { io::require_writable(arguments.json); });
+  std::optional<io::Claim> claim;
+  ranks::on_first([&] {
+    if (!arguments.json.empty() && !claim.emplace(arguments.json).is_granted())
+      throw InputError("another run is writing " + arguments.json);
+  });
   const Runtime runtime;
   const bench::Results results = benchmarks().at(arguments.name)(arguments.options);
   Report report = describe_machine();

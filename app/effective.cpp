@@ -13,6 +13,7 @@ namespace {
 struct EffectiveArguments {
   std::string image;
   std::vector<std::string> conductivities;
+  std::vector<double> thresholds;
   std::string axis;
 };
 
@@ -35,8 +36,16 @@ std::map<double, double> read_conductivities(const std::vector<std::string>& pai
 
 Outcome run_effective(const EffectiveArguments& arguments) {
   const auto conductivities = read_conductivities(arguments.conductivities);
+  const auto& thresholds = arguments.thresholds;
+  if (!std::ranges::all_of(thresholds, [](double grey) { return std::isfinite(grey); }) ||
+      !std::ranges::is_sorted(thresholds))
+    throw InputError("--threshold takes finite numbers, in increasing order");
+  if (!thresholds.empty() &&
+      conductivities.rbegin()->first > static_cast<double>(thresholds.size()))
+    throw InputError(fmt::format("with --threshold, the labels are from 0 to {}, darkest first",
+                                 thresholds.size()));
   const Runtime runtime;
-  const Sample sample(arguments.image, conductivities);
+  const Sample sample(arguments.image, conductivities, thresholds);
   if (!arguments.axis.empty() && arguments.axis[0] - 'x' >= sample.dimensions()) {
     throw InputError(
         fmt::format("--axis {}: the image is {}-D", arguments.axis, sample.dimensions()));
@@ -73,6 +82,12 @@ Action effective_command(CLI::App& command) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->required();
+  command
+      .add_option("--threshold", arguments->thresholds,
+                  "For a grey scan: label 0 is below the first, and label 1 from there up")
+      ->type_name("GREY,...")
+      ->delimiter(',')
+      ->allow_extra_args(false);
   command.add_option("--axis", arguments->axis, "Only this axis")
       ->check(CLI::IsMember({"x", "y", "z"}));
   return [arguments] { return run_effective(*arguments); };

@@ -1,10 +1,8 @@
-#include <fmt/format.h>
-#include <zlib.h>
-
 #include "case/reader.hpp"
 #include "commands.hpp"
 #include "parallel/ranks.hpp"
 #include "parallel/runtime.hpp"
+#include "run/checkpoint.hpp"
 #include "run/models.hpp"
 #include "run/time_loop.hpp"
 
@@ -19,22 +17,11 @@ struct RunArguments {
   bool is_dry = false;
 };
 
-// Named after the result file, or else the case. The runs of a sweep must not share one.
-io::Path checkpoint_path(const Case& problem, const std::vector<std::string>& overrides) {
-  if (!problem.time || problem.output.checkpoint_minutes == 0) return {};
-  if (!problem.output.file.empty())
-    return io::Path(problem.output.file).replace_extension(".checkpoint");
-  const auto* identity = reinterpret_cast<const Bytef*>(problem.identity.data());
-  const std::string tag =
-      overrides.empty() ? ""
-                        : fmt::format(".{:08x}", crc32_z(0, identity, problem.identity.size()));
-  return io::Path(problem.file).replace_extension(tag + ".checkpoint");
-}
-
 Outcome run_case(RunArguments arguments) {
   AnyCase any = read_case(arguments.file, arguments.overrides);
   const Case& problem = common_part(any);
-  arguments.options.checkpoint = checkpoint_path(problem, arguments.overrides);
+  arguments.options.checkpoint =
+      checkpoint_path(problem, !arguments.overrides.empty(), arguments.options);
   const Runtime runtime;
   const auto model = make_model(any, arguments.method);
   for (const std::string& note : model->notes()) tell(note);
@@ -43,12 +30,16 @@ Outcome run_case(RunArguments arguments) {
   Report& report = outcome.report;
   report.emplace_back("CELLS", std::to_string(problem.grid.box().count()));
   if (arguments.is_dry) {
+    const std::string obstacle = check_outputs(problem, *model, arguments.options);
+    if (!obstacle.empty()) tell(obstacle);
     report.emplace_back("MEMORY", bytes_in_words(ranks::sum(model->bytes_needed())));
     append(report, model->plan());
     return outcome;
   }
 
   const RunResult result = run_to_end(problem, *model, arguments.options);
+  if (arguments.options.resume && result.start == 0)
+    tell("there was no checkpoint to go on from, so the run started from the beginning");
   const Summary& summary = result.summary;
   const Clock& clock = model->clock();
   outcome.has_passed = summary.passes();
@@ -76,11 +67,12 @@ Action run_command(CLI::App& command) {
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
   CLI::Option* resume =
-      command.add_flag("--resume", arguments->options.resume, "Go on from the last checkpoint");
+      command.add_flag("--resume", arguments->options.resume,
+                       "Go on from the last checkpoint, or from the result's end");
   command.add_flag("--force", arguments->options.force, "Replace existing results")
       ->excludes(resume);
   command.add_flag("--dry-run", arguments->is_dry,
-                   "Check the case, and show its cells, memory and steps");
+                   "Check the case and its outputs, and show its cells, memory and steps");
   add_solver_options(command, arguments->method, arguments->options.save);
   return [arguments] { return run_case(*arguments); };
 }

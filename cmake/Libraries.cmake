@@ -6,18 +6,28 @@ find_package(tomlplusplus REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(cgif REQUIRED IMPORTED_TARGET cgif)
+pkg_check_modules(udunits REQUIRED IMPORTED_TARGET udunits)
+
+if(NOT TARGET libcsv::libcsv)
+  find_path(libcsv_INCLUDE_DIR csv.h REQUIRED)
+  find_library(libcsv_LIBRARY csv REQUIRED)
+  add_library(libcsv::libcsv UNKNOWN IMPORTED)
+  set_target_properties(libcsv::libcsv PROPERTIES IMPORTED_LOCATION ${libcsv_LIBRARY}
+    INTERFACE_INCLUDE_DIRECTORIES ${libcsv_INCLUDE_DIR})
+endif()
 
 if(NIJIMI_GDAL)
   find_package(GDAL REQUIRED)
+  find_package(TIFF REQUIRED)
 endif()
 
-set(HDF5_PREFER_PARALLEL ${NIJIMI_MPI})
+# Only one rank at a time writes through HDF5, so a serial build of it serves clusters too.
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C HL)
 if(NIJIMI_MPI OR HDF5_IS_PARALLEL)
   set(MPI_CXX_SKIP_MPICXX ON)
   find_package(MPI REQUIRED COMPONENTS CXX)
 endif()
-if(NIJIMI_MPI AND NOT HDF5_IS_PARALLEL)
-  message(FATAL_ERROR "NIJIMI_MPI needs a parallel HDF5: install libhdf5-openmpi-dev, or set \
-HDF5_ROOT, and configure again with --fresh.")
+set(hdf5_mpi "")
+if(HDF5_IS_PARALLEL)
+  set(hdf5_mpi MPI::MPI_CXX)
 endif()

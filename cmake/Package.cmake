@@ -13,7 +13,7 @@ install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR}
 set(library_folder ${CMAKE_INSTALL_LIBDIR}/nijimi)
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/nijimi)
 install(TARGETS nijimi_core nijimi_run nijimi_kernels nijimi_kokkos nijimi_host nijimi_case
-  nijimi_formula nijimi_io nijimi_hdf5 nijimi_ranks nijimi_base
+  nijimi_formula nijimi_io nijimi_ranks nijimi_base
   EXPORT nijimi ARCHIVE DESTINATION ${library_folder} COMPONENT development)
 install(FILES core/api/nijimi/nijimi.hpp ${PROJECT_BINARY_DIR}/core/api/nijimi/backend.hpp
   DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/nijimi COMPONENT development)

@@ -8,7 +8,7 @@ add_library(nijimi_formula STATIC
   formula/formula.cpp formula/parser.cpp formula/separation.cpp formula/variation.cpp)
 target_link_libraries(nijimi_formula PUBLIC nijimi_base PRIVATE fmt::fmt)
 
-add_library(nijimi_ranks STATIC parallel/placement.cpp grid/partition.cpp)
+add_library(nijimi_ranks STATIC parallel/memory.cpp parallel/placement.cpp grid/partition.cpp)
 target_link_libraries(nijimi_ranks PUBLIC nijimi_base
   PRIVATE fmt::fmt $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
 if(NIJIMI_MPI)
@@ -18,19 +18,20 @@ else()
   target_sources(nijimi_ranks PRIVATE parallel/ranks_single.cpp)
 endif()
 
-# On its own, so that the rest compiles the same way with serial and with parallel HDF5.
-add_library(nijimi_hdf5 STATIC io/hdf5.cpp)
-target_link_libraries(nijimi_hdf5 PRIVATE
-  nijimi_ranks fmt::fmt hdf5::hdf5 hdf5::hdf5_hl $<TARGET_NAME_IF_EXISTS:MPI::MPI_CXX>)
-
 add_library(nijimi_io STATIC
-  io/canvas.cpp io/csv.cpp io/file.cpp io/gif.cpp io/log.cpp io/npy.cpp io/plot.cpp io/png.cpp
-  io/raster.cpp io/result_file.cpp io/xdmf.cpp)
+  io/ascii_grid.cpp io/canvas.cpp io/claim.cpp io/csv.cpp io/date.cpp io/file.cpp io/gif.cpp
+  io/hdf5.cpp io/heading.cpp io/log.cpp io/npy.cpp io/picture.cpp io/plot.cpp io/png.cpp io/raster.cpp
+  io/raw_array.cpp io/result_file.cpp io/series_file.cpp io/table.cpp io/unit.cpp io/xdmf.cpp)
 target_link_libraries(nijimi_io PUBLIC nijimi_base
-  PRIVATE nijimi_hdf5 fmt::fmt PNG::PNG PkgConfig::cgif)
+  PRIVATE hdf5::hdf5 hdf5::hdf5_hl ${hdf5_mpi} fmt::fmt PNG::PNG
+    PkgConfig::cgif PkgConfig::udunits libcsv::libcsv
+    $<BUILD_INTERFACE:date::date>)
+# GCC 12 warns falsely of how date.h reverses digits.
+set_source_files_properties(io/date.cpp PROPERTIES
+  COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overflow>)
 if(NIJIMI_GDAL)
-  target_sources(nijimi_io PRIVATE io/ascii_grid.cpp io/gdal.cpp)
-  target_link_libraries(nijimi_io PRIVATE GDAL::GDAL)
+  target_sources(nijimi_io PRIVATE io/coordinate_system.cpp io/stack_description.cpp io/tiff.cpp)
+  target_link_libraries(nijimi_io PRIVATE GDAL::GDAL TIFF::TIFF)
 else()
   target_sources(nijimi_io PRIVATE io/gdal_absent.cpp)
 endif()
@@ -38,7 +39,8 @@ endif()
 add_library(nijimi_case STATIC
   case/builtin.cpp case/case.cpp case/entry.cpp case/overrides.cpp case/diffusion_case.cpp
   case/diffusion_reader.cpp case/flood_reader.cpp case/river_reader.cpp case/time_course.cpp
-  case/reader.cpp case/series.cpp case/value.cpp case/value_reader.cpp)
+  case/identity.cpp case/reader.cpp case/series.cpp case/series_reader.cpp case/toml_text.cpp
+  case/value.cpp case/value_reader.cpp)
 target_link_libraries(nijimi_case PUBLIC nijimi_formula nijimi_io
   PRIVATE fmt::fmt tomlplusplus::tomlplusplus)
 
@@ -66,9 +68,9 @@ add_library(nijimi_kernels STATIC
 target_link_libraries(nijimi_kernels PUBLIC nijimi_host PRIVATE nijimi_kokkos)
 
 add_library(nijimi_run STATIC
-  run/checkpoint.cpp run/compare.cpp run/effective.cpp run/history_writer.cpp run/map_writer.cpp
-  run/output.cpp run/picture_writer.cpp run/progress.cpp run/result_writer.cpp run/save.cpp
-  run/signals.cpp run/time_loop.cpp
+  run/checkpoint.cpp run/compare.cpp run/effective.cpp run/end_state.cpp run/history_writer.cpp
+  run/map_writer.cpp run/npy_writer.cpp run/outputs.cpp run/picture_writer.cpp run/progress.cpp
+  run/provenance.cpp run/result_writer.cpp run/signals.cpp run/time_loop.cpp
   bench/explicit_benchmarks.cpp bench/flood_benchmark.cpp bench/problems.cpp
   bench/steady_benchmarks.cpp)
 target_link_libraries(nijimi_run PUBLIC nijimi_kernels PRIVATE fmt::fmt ZLIB::ZLIB)

@@ -15,7 +15,8 @@ add_executable(nijimi_tests
   flood/river_test.cpp flood/sides_test.cpp flood/surface_test.cpp
   formula/formula_test.cpp
   grid/partition_test.cpp
-  io/csv_test.cpp
+  io/series_test.cpp
+  parallel/memory_test.cpp
   verification/benchmarks_test.cpp verification/convergence_test.cpp
   $<TARGET_OBJECTS:nijimi_kokkos_tests>)
 target_include_directories(nijimi_tests PRIVATE .)
@@ -29,15 +30,16 @@ gtest_discover_tests(nijimi_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
 set(NIJIMI_PYTHON /usr/bin/python3 CACHE FILEPATH
-  "A Python with pytest, xarray, netCDF4, h5py and Pillow")
+  "A Python with pytest, xarray, netCDF4, h5py, Pillow, tifffile and VTK")
 function(add_command_line_test name)
   add_test(NAME cli.${name}
     COMMAND ${NIJIMI_PYTHON} -B -m pytest -q -p no:cacheprovider
       ${CMAKE_CURRENT_SOURCE_DIR}/cli/test_${name}.py)
   set_tests_properties(cli.${name} PROPERTIES LABELS cli ENVIRONMENT
-    "NIJIMI=$<TARGET_FILE:nijimi>;NIJIMI_MPIEXEC=${MPIEXEC_EXECUTABLE};NIJIMI_GDAL=${NIJIMI_GDAL}")
+    "NIJIMI=$<TARGET_FILE:nijimi>;NIJIMI_MPIEXEC=${MPIEXEC_EXECUTABLE};NIJIMI_GDAL=${NIJIMI_GDAL};\
+NIJIMI_SANITIZE=${NIJIMI_SANITIZE}")
 endfunction()
-foreach(name builtin checkpoints commands effective examples files floods)
+foreach(name builtin checkpoints commands effective examples files floods machines outputs rasters)
   add_command_line_test(${name})
 endforeach()
 

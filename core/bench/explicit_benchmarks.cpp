@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include "bench/benchmarks.hpp"
@@ -223,23 +224,21 @@ Results beam(const Options& options) {
     Value& source = problem.materials[0].source;
     source = Value(0.01);
     const double constant = stepping.run(name + ".CONSTANT", problem).rate;
-    const std::string middle = brief(size / 2.0);
-    const std::string across = dimensions == 3 ? " + (z - " + std::to_string(size) + ")^2" : "";
     const auto add = [&](const std::string& kind, const std::string& formula) {
       source = formula_value(formula, problem.grid);
       stepping.results.add(name + kind + ".COST",
                            constant / stepping.run(name + kind, problem).rate);
     };
-    const std::string straight = "(x - 10 - t / 7)^2 + (y - " + middle + ")^2";
+    const std::string straight = fmt::format("(x - 10 - t / 7)^2 + (y - {})^2", size / 2.0);
     const std::string circling =
-        "(x - " + middle + " - 14 * cos(t / 98))^2 + (y - " + middle + " - 14 * sin(t / 98))^2";
-    add(".STRAIGHT", "exp(-(" + straight + across + ") / 100)");
-    add(".CIRCLING", "exp(-(" + circling + across + ") / 100)");
-    add(".TOP_HAT", "(" + straight + " < 100) * exp(-(0" + across + ") / 100)");
-    add(".CIRCLING_TOP_HAT", "(" + circling + " < 100) * exp(-(0" + across + ") / 100)");
-    const std::string depth = "(" + std::to_string(size) + " - z)";
+        fmt::format("(x - {0} - 14 * cos(t / 98))^2 + (y - {0} - 14 * sin(t / 98))^2", size / 2.0);
+    const std::string depth = dimensions == 3 ? fmt::format("({} - z)", size) : "0";
+    add(".STRAIGHT", fmt::format("exp(-({} + {}^2) / 100)", straight, depth));
+    add(".CIRCLING", fmt::format("exp(-({} + {}^2) / 100)", circling, depth));
+    add(".TOP_HAT", fmt::format("({} < 100) * exp(-{}^2 / 100)", straight, depth));
+    add(".CIRCLING_TOP_HAT", fmt::format("({} < 100) * exp(-{}^2 / 100)", circling, depth));
     if (dimensions == 3)
-      add(".CONE", depth + " < 20 ? exp(-(" + straight + ") / (10 - " + depth + " / 4)^2) : 0");
+      add(".CONE", fmt::format("{1} < 20 ? exp(-({0}) / (10 - {1} / 4)^2) : 0", straight, depth));
   }
   return stepping.results;
 }

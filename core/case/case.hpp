@@ -52,6 +52,7 @@ struct Case {
   std::string text;      // as the user wrote it, with overrides
   std::string identity;  // the settings that decide the result, in a canonical form
   std::vector<std::filesystem::path> input_files;
+  std::vector<std::filesystem::path> sidecar_files;  // that describe those
 
   Period whole_run() const { return {0, time ? time->end : 0}; }
 

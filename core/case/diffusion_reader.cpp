@@ -60,14 +60,18 @@ class DiffusionReader {
           entry["capacity"].refuse(
               "is missing; heat in time needs it. It is density times specific heat, in J/m3/K");
         }
-        material.source = values_.value(entry["source"]);
+        material.source = values_.in("W/m3").value(entry["source"]);
       }
       case_.materials.push_back(std::move(material));
     }
   }
 
   Value temperature(const Entry& entry, std::optional<int> side = std::nullopt) {
-    Value value = values_.value(entry, side);
+    const std::string& unit = case_.temperature_unit;
+    Value value = values_.in(unit.empty()  ? io::unstated_temperature
+                             : unit == "C" ? "degC"
+                                           : unit)
+                      .value(entry, side);
     if (!case_.temperature_unit.empty())
       ValueReader::set_floor(entry, {-case_.kelvin_at_zero(), "is below absolute zero"}, value);
     return value;
@@ -81,7 +85,7 @@ class DiffusionReader {
     if (entry[held_key]) return Exterior::held(temperature(entry[held_key], side));
 
     Exterior exterior;
-    exterior.flux = values_.value(entry["flux"], side);
+    exterior.flux = values_.in("W/m2").value(entry["flux"], side);
     exterior.outside = temperature(entry["ambient"], side);
     const bool has_coefficient = entry["convection"] || entry["emissivity"];
     if (entry["ambient"] && !has_coefficient)
@@ -136,8 +140,9 @@ class DiffusionReader {
 
   void read_conductivity(const Entry& entry, Material& material) {
     if (entry.is_table()) {
-      entry.allow_only({"file", "table"});
+      entry.allow_only({"file", "unit", "table"});
       entry.allow_one_of({"file", "table"});
+      entry.allow_one_of({"unit", "table"});
     }
     if (entry.is_table() && entry["table"]) {
       material.conductivity_table = table(entry["table"]);
@@ -145,7 +150,7 @@ class DiffusionReader {
           std::ranges::max(material.conductivity_table, {}, &TablePoint::conductivity)
               .conductivity);
     } else if (entry.is_table() || entry.is_text()) {
-      Value field = values_.fixed_value(entry);
+      Value field = values_.in(case_.temperature_unit.empty() ? "" : "W/m/K").fixed_value(entry);
       if (field.is_constant() && field.constant < 0) entry.refuse("must be 0 or more");
       field.floor = {0, "is negative"};
       material.conductivity_field = field;

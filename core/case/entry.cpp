@@ -44,6 +44,16 @@ Entry Entry::operator[](const std::string& key) const {
   return child(node_ != nullptr ? node_->as_table()->get(key) : nullptr, step, step);
 }
 
+std::vector<Entry> Entry::parts() const {
+  std::vector<Entry> all = is_list() ? list() : std::vector<Entry>{};
+  if (is_table()) {
+    for (const auto& member : *node_->as_table())
+      all.push_back((*this)[std::string(member.first.str())]);
+  }
+  std::erase_if(all, [](const Entry& part) { return !part.is_table() && !part.is_list(); });
+  return all;
+}
+
 void Entry::allow_only(const std::vector<std::string>& keys) const {
   if (node_ == nullptr) return;
   if (!is_table()) refuse_type("a table");
@@ -110,6 +120,17 @@ double Entry::not_negative() const {
 double Entry::whole_number() const {
   if (number() != std::floor(number())) refuse_type("a whole number");
   return number();
+}
+
+io::Date Entry::date() const {
+  std::ostringstream written;
+  if (node_ != nullptr && (node_->is_date() || node_->is_date_time()))
+    written << toml::node_view(node_);
+  const std::string words = is_text() ? text() : written.str();
+  const auto date = io::parse_date(words, io::DayOrder::day_first);
+  if (!date || date != io::parse_date(words, io::DayOrder::month_first))
+    refuse_type("a date, such as 2024-02-28T23:00:00");
+  return *date;
 }
 
 }  // namespace nijimi

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "io/date.hpp"
 
 namespace nijimi {
 
@@ -32,6 +33,11 @@ class Entry {
   bool is_table() const { return node_ != nullptr && node_->is_table(); }
   bool is_list() const { return node_ != nullptr && node_->is_array(); }
   bool is_text() const { return node_ != nullptr && node_->is_string(); }
+  bool is_true() const { return toml::node_view(node_).value_exact<bool>() == true; }
+  bool is_false() const { return toml::node_view(node_).value_exact<bool>() == false; }
+
+  // The tables and lists that are directly in it.
+  std::vector<Entry> parts() const;
 
   Entry operator[](const std::string& key) const;
   void allow_only(const std::vector<std::string>& keys) const;
@@ -50,6 +56,7 @@ class Entry {
   double positive() const;
   double not_negative() const;
   double whole_number() const;
+  io::Date date() const;
 
  private:
   [[noreturn]] void refuse_type(const std::string& wanted) const;

@@ -51,17 +51,14 @@ struct Reach {
   std::string name;
   int from = 0;
   int to = 0;
-  std::vector<Point> path;  // from one node to the other
+  std::vector<Point> path;        // from one node to the other
+  std::vector<double> distances;  // along it, of each of its points
   std::vector<Survey> surveys;
   double manning = 0;
   double spacing = 0;
   double initial_depth = 0;
 
-  double length() const {
-    double sum = 0;
-    for (std::size_t n = 1; n < path.size(); ++n) sum += distance_in_plan(path[n], path[n - 1]);
-    return sum;
-  }
+  double length() const { return distances.back(); }
 };
 
 struct FloodCase : Case {

@@ -2,28 +2,31 @@
 
 #include <fmt/format.h>
 
+#include "io/result_file.hpp"
+
 namespace nijimi {
 namespace {
 
 Value read_rate(const Entry& entry, ValueReader& values) {
   entry.allow_only({"mm_per_hour"});
   const Entry rate = entry["mm_per_hour"];
-  return values.not_negative(entry ? rate.required() : rate, ValueReader::Between::held);
+  return values.in("mm/h").not_negative(entry ? rate.required() : rate, ValueReader::Between::held);
 }
 
 void read_flood_initial(const Entry& entry, ValueReader& values, FloodCase& problem) {
   entry.allow_only({"level", "depth", "velocity"});
   entry.allow_one_of({"level", "depth"});
   problem.initial_is_level = static_cast<bool>(entry["level"]);
-  problem.initial = problem.initial_is_level ? values.of("level").value(entry["level"])
-                                             : values.of("depth").not_negative(entry["depth"]);
+  problem.initial = problem.initial_is_level
+                        ? values.of("level").in("m").value(entry["level"])
+                        : values.of("depth").in("m").not_negative(entry["depth"]);
   if (!entry["velocity"]) return;
   const auto parts = entry["velocity"].list();
   if (std::ssize(parts) != problem.grid.dimensions)
     entry["velocity"].refuse("takes one value for each axis");
   for (std::size_t axis = 0; axis < parts.size(); ++axis)
     problem.initial_velocity[axis] =
-        values.of(axis == 0 ? "velocity_x" : "velocity_y").value(parts[axis]);
+        values.of(axis == 0 ? "velocity_x" : "velocity_y").in("m/s").value(parts[axis]);
 }
 
 void read_flood_sides(const Entry& boundary, ValueReader& values, FloodCase& problem) {
@@ -41,7 +44,7 @@ void read_flood_sides(const Entry& boundary, ValueReader& values, FloodCase& pro
     entry.allow_one_of({"level", "discharge"});
     if (entry["level"])
       problem.sides[side] = {FloodSide::Kind::level,
-                             values.of("level").value(entry["level"], side)};
+                             values.of("level").in("m").value(entry["level"], side)};
     if (entry["discharge"])
       problem.sides[side] = {FloodSide::Kind::discharge, values.discharge(entry["discharge"])};
   }
@@ -72,12 +75,15 @@ bool read_terrain_grid(const Entry& root, ValueReader& values, FloodCase& proble
 
   const io::Georeference& place = *terrain->place;
   if (!place.fault.empty()) file.refuse(file.text() + " " + place.fault);
+  problem.coordinate_system = place.coordinate_system;
+  // A result may come with [grid], which it must then line up with.
+  const bool has_spacing = place.spacing[0] > 0 && place.spacing[place.dimensions - 1] > 0;
+  if (io::is_result_name(file.text()) && (root["grid"] || !has_spacing)) return false;
   if (root["grid"]) root["grid"].refuse(file.text() + " gives the grid; leave [grid] out");
-  for (int axis = 0; axis < 2; ++axis) {
+  for (int axis = 0; axis < place.dimensions; ++axis) {
     problem.grid.origin[axis] = place.origin[axis];
     problem.grid.size[axis] = place.spacing[axis] * terrain->cells[axis];
   }
-  problem.coordinate_system = place.coordinate_system;
   return true;
 }
 
@@ -91,9 +97,11 @@ void read_flood(const Entry& root, ValueReader& values, FloodCase& problem) {
   terrain.allow_only({"elevation", "manning"});
   const Entry elevation = terrain["elevation"].required();
   const Entry manning = terrain["manning"].required();
-  problem.elevation = values.of("elevation").fixed_value(elevation);
+  problem.elevation = values.of("elevation").in("m").fixed_value(elevation);
   problem.manning = values.not_negative(manning);
   if (problem.manning.varies_in_time) manning.refuse("cannot vary in time");
+  problem.manning.ceiling = roughest;
+  if (problem.manning.constant > roughest.most) manning.refuse(roughest.complaint);
 
   read_flood_initial(root["initial"], values, problem);
   problem.rain = read_rate(root["rain"], values);

@@ -5,6 +5,10 @@
 
 namespace nijimi {
 
+inline constexpr Value::Ceiling roughest{1,
+                                         "is above 1, so it is no Manning's n: give 1 / k for "
+                                         "Strickler's k, and each land use's n for its code"};
+
 // Sets the grid from the terrain's file, if that says where it lies. Returns whether it did.
 bool read_terrain_grid(const Entry& root, ValueReader& values, FloodCase& problem);
 

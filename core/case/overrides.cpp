@@ -1,18 +1,24 @@
 #include "case/overrides.hpp"
 
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "case/toml_text.hpp"
 
 namespace nijimi {
 namespace {
 
 // A table whose key "value" has the text as TOML, or else as a string: the shell eats quotes.
 toml::table parse_value(const std::string& text) {
+  const bool is_structure = text.starts_with('{') || text.starts_with('[');
+  if (!is_structure && text.find_first_of("\"'") != 0 && std::ranges::count(text, '.') > 1)
+    return toml::table{{"value", text}};
   try {
-    toml::table parsed = toml::parse("value = " + text);
+    toml::table parsed = parse_toml("value = " + text, "--set");
     if (parsed.size() == 1) return parsed;
   } catch (const toml::parse_error& error) {
-    if (text.starts_with('{') || text.starts_with('['))
+    if (is_structure)
       throw InputError("--set: " + text + " is not TOML: " + std::string(error.description()));
     if (const auto number = parse_number(text)) return toml::table{{"value", *number}};
   }
@@ -42,6 +48,8 @@ void apply_override(toml::table& root, const std::string& setting) {
 
   toml::node* parent = &root;
   std::string_view path = trimmed(std::string_view(setting).substr(0, equals));
+  if (std::ranges::count(path, '.') >= most_key_parts)
+    throw InputError("--set: a key has at most " + std::to_string(most_key_parts) + " parts");
   for (bool is_last = false; !is_last;) {
     const std::string key(path.substr(0, path.find('.')));
     is_last = key.size() == path.size();

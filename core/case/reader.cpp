@@ -7,6 +7,7 @@
 #include "case/diffusion_reader.hpp"
 #include "case/flood_reader.hpp"
 #include "case/overrides.hpp"
+#include "case/toml_text.hpp"
 #include "io/result_file.hpp"
 
 namespace nijimi {
@@ -51,6 +52,9 @@ void read_labels(const Entry& entry, ValueReader& values, DiffusionCase& problem
   problem.grid.cells = image->cells;
   problem.label_at = [image, origin = entry.origin()](const Cell& cell) {
     const double label = image->at(cell);
+    if (std::isnan(label))
+      throw InputError(origin +
+                       ": every cell needs a label, but one is transparent or has no data");
     if (label != std::floor(label))
       throw InputError(fmt::format("{}: labels are whole numbers, but one is {}", origin, label));
     return label;
@@ -58,7 +62,7 @@ void read_labels(const Entry& entry, ValueReader& values, DiffusionCase& problem
 }
 
 Time read_time(const Entry& entry) {
-  entry.allow_only({"end", "step", "scheme"});
+  entry.allow_only({"start", "end", "step", "scheme"});
   Time time{entry["end"].positive(), std::nullopt, entry["step"].origin(), Scheme::automatic};
   if (entry["step"]) time.step = entry["step"].positive();
   const std::string scheme =
@@ -114,7 +118,7 @@ DiffusionCase read_diffusion_case(const Entry& root, const io::Path& folder) {
   root["grid"].allow_only({"cells", "size", "origin", "labels"});
   root["output"].allow_only({"file", "every", "image", "probes", "checkpoint_minutes"});
   DiffusionCase problem;
-  ValueReader values(problem, folder);
+  ValueReader values(root, problem, folder);
   if (root["grid"]["labels"]) read_labels(root["grid"]["labels"], values, problem);
   read_grid(root["grid"], problem.label_at != nullptr, values, problem.grid);
   if (root["time"]) problem.time = read_time(root["time"]);
@@ -131,7 +135,7 @@ FloodCase read_flood_case(const Entry& root, const io::Path& folder) {
   root["output"].allow_only(
       {"file", "every", "image", "probes", "checkpoint_minutes", "maps", "arrival_depth"});
   FloodCase problem;
-  ValueReader values(problem, folder);
+  ValueReader values(root, problem, folder);
   if (!read_terrain_grid(root, values, problem))
     read_grid(root["grid"], !problem.input_files.empty(), values, problem.grid);
   if (root["time"]) problem.time = read_time(root["time"]);
@@ -141,9 +145,9 @@ FloodCase read_flood_case(const Entry& root, const io::Path& folder) {
   return problem;
 }
 
-toml::table parse_toml(const std::string& text, const std::string& file) {
+toml::table parse_settings(const std::string& text, const std::string& file) {
   try {
-    return toml::parse(text);
+    return parse_toml(text, file);
   } catch (const toml::parse_error& error) {
     throw InputError(
         fmt::format("{}:{}: {}", file, error.source().begin.line, error.description()));
@@ -164,7 +168,7 @@ std::string identity_of(toml::table settings) {
 
 AnyCase parse_case(const std::string& text, const std::filesystem::path& path,
                    const std::vector<std::string>& overrides) {
-  toml::table settings = parse_toml(text, path.string());
+  toml::table settings = parse_settings(text, path.string());
   for (const std::string& setting : overrides) apply_override(settings, setting);
 
   const Entry root(settings, path.string());
@@ -181,20 +185,6 @@ AnyCase parse_case(const std::string& text, const std::filesystem::path& path,
   problem.file = path;
   problem.identity = identity_of(settings);
   return any;
-}
-
-// A capacity of 1 is the same as none, which format 1's checkpoints of heat problems may have.
-bool is_same_problem(const std::string& identity, const std::string& other) {
-  const auto settings_of = [](const std::string& text) {
-    toml::table settings = parse_toml(text, "the checkpoint");
-    if (toml::array* materials = settings["material"].as_array()) {
-      materials->for_each([](toml::table& material) {
-        if (material["capacity"].value<double>() == 1) material.erase("capacity");
-      });
-    }
-    return settings;
-  };
-  return settings_of(identity) == settings_of(other);
 }
 
 AnyCase read_case(const std::filesystem::path& path, const std::vector<std::string>& overrides) {

@@ -21,7 +21,4 @@ AnyCase read_case(const std::filesystem::path& path,
 AnyCase parse_case(const std::string& text, const std::filesystem::path& path = "case.toml",
                    const std::vector<std::string>& overrides = {});
 
-// Whether two of Case::identity state the same problem.
-bool is_same_problem(const std::string& identity, const std::string& other);
-
 }  // namespace nijimi

@@ -26,7 +26,7 @@ RiverNode read_node(const Entry& entry, ValueReader& values, std::vector<std::st
     node.value = values.discharge(entry["discharge"]);
   } else if (entry["level"]) {
     node.kind = RiverNode::Kind::level;
-    node.value = values.value(entry["level"]);
+    node.value = values.in("m").value(entry["level"]);
     if (node.value.varies_in_space) entry["level"].refuse("may vary only in time");
   } else if (entry["normal_slope"]) {
     node.kind = RiverNode::Kind::normal_depth;
@@ -81,9 +81,14 @@ Reach read_reach(const Entry& entry, const std::vector<Entry>& nodes, const Valu
   for (const Entry& bend : items(entry["via"])) reach.path.push_back(values.point(bend));
   reach.path.push_back(problem.nodes[reach.to].at);
   reach.path.erase(std::unique(reach.path.begin(), reach.path.end()), reach.path.end());
+  reach.distances = {0};
+  for (std::size_t n = 1; n < reach.path.size(); ++n)
+    reach.distances.push_back(reach.distances.back() +
+                              distance_in_plan(reach.path[n], reach.path[n - 1]));
   if (reach.length() == 0) entry.refuse(reach.name + " has no length");
 
   reach.manning = entry["manning"].positive();
+  if (reach.manning > roughest.most) entry["manning"].refuse(roughest.complaint);
   reach.spacing = entry["spacing"] ? entry["spacing"].positive()
                                    : 2 * std::max(problem.grid.spacing(0), problem.grid.spacing(1));
   if (entry["initial_depth"]) reach.initial_depth = entry["initial_depth"].not_negative();

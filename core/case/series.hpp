@@ -5,7 +5,7 @@
 #include "base/period.hpp"
 #include "base/sum.hpp"
 #include "formula/variation.hpp"
-#include "io/csv.hpp"
+#include "io/series_file.hpp"
 
 namespace nijimi {
 

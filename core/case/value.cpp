@@ -21,6 +21,7 @@ double Value::at(const Grid& grid, const Cell& cell, const Point& point, double 
   if (!std::isfinite(value))
     refuse("is " + brief(std::isnan(value) ? NAN : value), grid, point, time);
   if (value < floor.least) refuse(floor.complaint, grid, point, time);
+  if (value > ceiling.most) refuse(ceiling.complaint, grid, point, time);
   return value;
 }
 

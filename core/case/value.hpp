@@ -21,6 +21,10 @@ struct Value {
     double least = -formula::infinity;
     const char* complaint = "";
   };
+  struct Ceiling {
+    double most = formula::infinity;
+    const char* complaint = "";
+  };
 
   double constant = 0;
   std::shared_ptr<const formula::Formula> formula;
@@ -29,6 +33,7 @@ struct Value {
   bool varies_in_space = false;
   bool varies_in_time = false;
   Floor floor;
+  Ceiling ceiling;
   std::optional<Box> support;  // if given, the value is 0 outside it
   std::string origin;          // file, line and key, for messages
 

@@ -4,9 +4,6 @@
 
 #include <cctype>
 
-#include "case/series.hpp"
-#include "io/csv.hpp"
-
 namespace nijimi {
 namespace {
 
@@ -40,7 +37,7 @@ void ValueReader::set_floor(const Entry& entry, const Value::Floor& floor, Value
 }
 
 Value ValueReader::discharge(const Entry& entry) {
-  Value result = not_negative(entry.required());
+  Value result = in("m3/s").not_negative(entry.required());
   if (result.varies_in_space) entry.refuse("is a total, so it may vary only in time");
   return result;
 }
@@ -50,9 +47,16 @@ Value ValueReader::value(const Entry& entry, std::optional<int> side, Between be
   if (entry.is_text()) {
     value = entry.blame([&] { return formula_value(entry.text(), case_.grid); });
   } else if (entry.is_table()) {
-    entry.allow_only({"file", "series"});
     entry.allow_one_of({"file", "series"});
-    value = entry["series"] ? series(entry["series"], between) : field(entry["file"], side);
+    if (!entry["series"]) {
+      entry.allow_only({"file", "series", "unit"});
+      value = field(entry, side);
+    } else {
+      value.series = std::make_shared<Series>(
+          series_->read(entry, unit_, between == Between::held, case_.whole_run()));
+      value.varies_in_time = true;
+      case_.input_files.push_back(path(entry["series"]));
+    }
   } else if (entry) {
     value = Value(entry.number());
   }
@@ -63,24 +67,53 @@ Value ValueReader::value(const Entry& entry, std::optional<int> side, Between be
   return value;
 }
 
-Value ValueReader::field(const Entry& entry, std::optional<int> side) {
+void ValueReader::require_in_line(const Entry& entry, const io::Raster& file,
+                                  const std::array<int, 3>& axes) const {
+  if (!file.place) return;
   const Grid& grid = case_.grid;
-  const auto file = raster(entry);
-
-  if (file->place) {
-    for (int axis = 0; axis < 2; ++axis) {
-      const double start = file->place->origin[axis];
-      const double end = start + file->place->spacing[axis] * file->cells[axis];
-      const double gap = std::max(std::abs(start - grid.origin[axis]),
-                                  std::abs(end - grid.origin[axis] - grid.size[axis]));
-      if (gap <= 0.01 * grid.spacing(axis) && file->place->fault.empty()) continue;
-      entry.refuse(
-          fmt::format("{} does not line up with the grid: {} runs from {} to {} in it, and from {} "
-                      "to {} in the grid. {}",
-                      entry.text(), axis_names[axis], start, end, grid.origin[axis],
-                      grid.origin[axis] + grid.size[axis], file->place->fault));
-    }
+  const io::Georeference& place = *file.place;
+  if (!place.fault.empty()) entry.refuse(entry.text() + " " + place.fault);
+  for (int own = 0; own < place.dimensions; ++own) {
+    const int axis = axes[own];
+    if (axis < 0 || axis >= grid.dimensions) continue;
+    const double margin = place.spacing[own] == 0 ? grid.spacing(axis) / 2 : 0;
+    const double start = place.origin[own] - margin;
+    const double end = place.origin[own] + place.spacing[own] * file.cells[own] + margin;
+    const double gap = std::max(std::abs(start - grid.origin[axis]),
+                                std::abs(end - grid.origin[axis] - grid.size[axis]));
+    if (gap <= 0.01 * grid.spacing(axis)) continue;
+    entry.refuse(
+        fmt::format("{} does not line up with the grid: {} runs from {:.10g} to {:.10g} in it, and "
+                    "from {:.10g} to {:.10g} in the grid",
+                    entry.text(), axis_names[axis], start, end, grid.origin[axis],
+                    grid.origin[axis] + grid.size[axis]));
   }
+}
+
+io::Conversion ValueReader::conversion_of(const Entry& entry, const io::Raster& file) const {
+  const std::string given = entry["unit"] ? entry["unit"].text() : "";
+  const bool is_height = quantity_ == "elevation" || quantity_ == "level";
+  // GDAL gives a band the unit of its map's heights, whatever it holds.
+  const auto in_heights = io::find_conversion(file.unit, file.height_unit);
+  const bool is_same = in_heights && in_heights->is_like({});
+  if (is_height && in_heights && !is_same) {
+    entry["file"].refuse(
+        fmt::format("{} has values in {}, but its coordinate system has heights in units of {}",
+                    entry["file"].text(), file.unit, file.height_unit));
+  }
+  const std::string stated = is_height && file.unit.empty() ? file.height_unit
+                             : is_same && unit_ != "m"      ? ""
+                                                            : file.unit;
+  io::Conversion conversion =
+      entry["file"].blame([&] { return io::choose_conversion(stated, given, unit_); });
+  if (is_height && file.is_downward) conversion.scale *= -1;
+  return conversion;
+}
+
+Value ValueReader::field(const Entry& table, std::optional<int> side) {
+  const Grid& grid = case_.grid;
+  const Entry entry = table["file"];
+  const auto file = raster(entry);
 
   // The grid's axis that each of the file's axes runs along, or -1.
   std::array<int, 3> axes{0, 1, 2};
@@ -98,24 +131,16 @@ Value ValueReader::field(const Entry& entry, std::optional<int> side) {
                                wanted));
     }
   }
-  return Value::of_cell([file, axes](const Cell& cell) {
-    return file->at({cell[axes[0]], cell[axes[1]], axes[2] < 0 ? 0 : cell[axes[2]]});
+  require_in_line(entry, *file, axes);
+  // In a plain array, a source or flux may well jump to any number.
+  const bool may_have_marks = file->place || (unit_ != "W/m2" && unit_ != "W/m3" && !unit_.empty());
+  return Value::of_cell([file, axes, may_have_marks, name = path(entry),
+                         conversion = conversion_of(table, *file)](const Cell& cell) {
+    const Cell own{cell[axes[0]], cell[axes[1]], axes[2] < 0 ? 0 : cell[axes[2]]};
+    const double stored = file->stored(own);
+    if (may_have_marks && io::may_be_mark(stored)) io::require_no_mark(*file, own, name);
+    return conversion(file->unpacked(stored));
   });
-}
-
-Value ValueReader::series(const Entry& entry, Between between) {
-  const io::Path file = case_.input_files.emplace_back(path(entry));
-  auto rows = entry.blame([&] { return io::read_series(file); });
-  // Rain that has stopped stays stopped.
-  const bool has_ended = between == Between::held && rows.back().value == 0;
-  if (case_.time && (rows.front().time > 0 || (rows.back().time < case_.time->end && !has_ended))) {
-    entry.refuse(fmt::format("{} runs from {} to {} s, which does not span the run, 0 to {} s",
-                             entry.text(), rows.front().time, rows.back().time, case_.time->end));
-  }
-  Value value;
-  value.varies_in_time = true;
-  value.series = std::make_shared<Series>(std::move(rows), between == Between::held);
-  return value;
 }
 
 Point ValueReader::point(const Entry& entry) const {
@@ -165,7 +190,9 @@ io::Path ValueReader::path(const Entry& entry) const {
 
 std::shared_ptr<io::Raster> ValueReader::raster(const Entry& entry) {
   const io::Path file = case_.input_files.emplace_back(path(entry));
-  return entry.blame([&] { return io::open_raster(file, quantity_); });
+  auto opened = entry.blame([&] { return io::open_raster(file, quantity_); });
+  std::ranges::copy(opened->sidecars, std::back_inserter(case_.sidecar_files));
+  return opened;
 }
 
 }  // namespace nijimi

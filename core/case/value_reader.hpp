@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "case/case.hpp"
-#include "case/entry.hpp"
+#include "case/series_reader.hpp"
 #include "io/raster.hpp"
 
 namespace nijimi {
@@ -12,7 +12,15 @@ namespace nijimi {
 // case which files and series they use.
 class ValueReader {
  public:
-  ValueReader(Case& problem, io::Path folder) : case_(problem), folder_(std::move(folder)) {}
+  ValueReader(const Entry& root, Case& problem, const io::Path& folder)
+      : case_(problem), folder_(folder), series_(std::make_shared<SeriesReader>(root, folder)) {}
+
+  // The same reader, but it converts what files hold to this unit.
+  ValueReader in(std::string unit) const {
+    ValueReader reader = *this;
+    reader.unit_ = std::move(unit);
+    return reader;
+  }
 
   // The same reader, but it takes this field from a flood's result.
   ValueReader of(std::string quantity) const {
@@ -46,11 +54,14 @@ class ValueReader {
 
  private:
   Value field(const Entry& entry, std::optional<int> side);
-  Value series(const Entry& entry, Between between);
+  void require_in_line(const Entry& entry, const io::Raster& file,
+                       const std::array<int, 3>& axes) const;
+  io::Conversion conversion_of(const Entry& entry, const io::Raster& file) const;
 
   Case& case_;
   io::Path folder_;
-  std::string quantity_;
+  std::shared_ptr<SeriesReader> series_;
+  std::string quantity_, unit_;
 };
 
 }  // namespace nijimi

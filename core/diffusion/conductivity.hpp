@@ -83,9 +83,11 @@ struct Conductor {
     const TablePiece* piece = piece_at(low);
     if (!(high > piece->to)) return piece->at((low + high) / 2);
     double sum = 0;
-    for (double from = low; from < high; from = piece++->to) {
+    double from = low;
+    while (from < high) {
       const double to = lesser(piece->to, high);
       sum += (to - from) * piece->at((from + to) / 2);
+      from = piece++->to;
     }
     return sum / (high - low);
   }

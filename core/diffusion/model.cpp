@@ -190,6 +190,8 @@ class DiffusionModel : public Model {
     download(u_, box, values);
   }
 
+  double zero_of_state() const override { return physics_->reference; }
+
   void write_state(int /*field*/, const Box& box, std::span<const double> values) override {
     upload(values, box, u_);
   }

@@ -8,16 +8,15 @@ namespace nijimi::flood {
 namespace {
 
 PathPoint point_along(const Reach& reach, double along) {
-  for (std::size_t n = 1;; ++n) {
-    const Point& a = reach.path[n - 1];
-    const Point& b = reach.path[n];
-    const double length = distance_in_plan(a, b);
-    if (along <= length || n + 1 == reach.path.size()) {
-      const Point heading{(b[0] - a[0]) / length, (b[1] - a[1]) / length, 0};
-      return {{a[0] + along * heading[0], a[1] + along * heading[1], 0}, heading};
-    }
-    along -= length;
-  }
+  const auto& distances = reach.distances;
+  const auto n =
+      std::lower_bound(distances.begin() + 1, distances.end() - 1, along) - distances.begin();
+  const Point& a = reach.path[n - 1];
+  const Point& b = reach.path[n];
+  const double length = distance_in_plan(a, b);
+  const Point heading{(b[0] - a[0]) / length, (b[1] - a[1]) / length, 0};
+  along -= distances[n - 1];
+  return {{a[0] + along * heading[0], a[1] + along * heading[1], 0}, heading};
 }
 
 // The nearest survey, and how far to lift it so that the bed is linear between surveys.

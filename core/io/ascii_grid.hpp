@@ -1,11 +1,10 @@
 #pragma once
 
-#include "io/file.hpp"
+#include "io/raster.hpp"
 
 namespace nijimi::io {
 
-// Refuses an ESRI ASCII grid that does not hold one number for each of its cells. GDAL would read
-// a word as 0 and a missing last value as 0, and would let one value too many shift all the rest.
-void check_ascii_grid(const Path& path, Count cells);
+// An ESRI ASCII grid, which must hold one number for each of its cells.
+std::shared_ptr<Raster> open_ascii_grid(const Path& path);
 
 }  // namespace nijimi::io

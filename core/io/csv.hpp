@@ -7,13 +7,16 @@
 
 namespace nijimi::io {
 
-struct SeriesRow {
-  double time;
-  double value;
+struct CsvRow {
+  int line = 0;
+  std::vector<std::string> cells;
 };
 
-// Reads two columns, time and value, in order of time, as spreadsheets save them.
-std::vector<SeriesRow> read_series(const Path& path);
+// With ' ' as the separator, any run of blanks is one, so no cell is empty.
+std::vector<std::string> split_csv_line(std::string_view line, char separator);
+
+// Leaves out empty rows. A line that starts with # is one cell.
+std::vector<CsvRow> split_csv(std::string_view text, char separator, const Path& path);
 
 // One line, with its line end. Names start with a letter and hold no commas or quotes.
 std::string csv_header(const std::vector<std::string>& names);

@@ -7,15 +7,18 @@
 
 #include <cerrno>
 #include <cstring>
+#include <map>
 
 #include "base/error.hpp"
+#include "base/scramble.hpp"
 #include "base/text.hpp"
 
 namespace nijimi::io {
 namespace {
 
-[[noreturn]] void refuse(std::string_view action, const Path& path, int cause) {
-  throw InputError(fmt::format("cannot {} {}: {}", action, path.string(), std::strerror(cause)));
+std::map<Path, Path>& aside_names() {
+  thread_local std::map<Path, Path> names;
+  return names;
 }
 
 Path folder_of(const Path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
@@ -26,6 +29,11 @@ int open_flags(File::Mode mode) {
 }
 
 }  // namespace
+
+void refuse_file(std::string_view action, const Path& path, int cause) {
+  throw InputError(
+      fmt::format("cannot {} {}: {}", action, name_for_users(path), std::strerror(cause)));
+}
 
 File::File(Path path, Mode mode)
     : path_(std::move(path)), descriptor_(open(path_.c_str(), open_flags(mode), 0666)) {
@@ -38,11 +46,11 @@ File::~File() {
 }
 
 void File::check(bool succeeded, std::string_view action) const {
-  if (!succeeded) refuse(action, path_, errno);
+  if (!succeeded) refuse_file(action, path_, errno);
 }
 
 Count File::size() const {
-  if (is_directory(path_)) refuse("read", path_, EISDIR);
+  if (is_directory(path_)) refuse_file("read", path_, EISDIR);
   const Count size = lseek(descriptor_, 0, SEEK_END);
   check(size >= 0, "read");
   return size;
@@ -67,7 +75,7 @@ void File::truncate(Count size) { check(ftruncate(descriptor_, size) == 0, "writ
 
 void File::reserve_disk_space() {
   if (const int cause = posix_fallocate(descriptor_, 0, size()); cause != 0) {
-    refuse("reserve " + bytes_in_words(static_cast<double>(size())) + " for", path_, cause);
+    refuse_file("reserve " + bytes_in_words(static_cast<double>(size())) + " for", path_, cause);
   }
 }
 
@@ -87,30 +95,42 @@ std::string read_text(const Path& path) {
   if (text.find('\0') != std::string::npos) {
     throw InputError(path.string() + " is not UTF-8 text; save it as UTF-8");
   }
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   return text.starts_with(byte_order_mark) ? text.substr(byte_order_mark.size()) : text;
 }
 
 std::string extension_of(const Path& path) { return lower_case(path.extension().string()); }
 
-void require_writable(const Path& path) {
-  if (is_directory(path)) refuse("write", path, EISDIR);
-  if (exists(path) && !is_regular_file(path)) {
-    throw InputError("cannot write " + path.string() + ": it is not an ordinary file");
-  }
-  if (exists(path) && access(path.c_str(), W_OK) != 0) refuse("write", path, errno);
-  const int trial = open(aside(path).c_str(), O_WRONLY | O_CREAT, 0666);
-  if (trial < 0) refuse("write", path, errno);
-  close(trial);
-  remove(aside(path));
+Path followed(const Path& path) {
+  constexpr int most_links = 40;
+  Path target = path;
+  std::error_code absent;
+  for (int links = 0; links < most_links && is_symlink(target, absent); ++links)
+    target = target.parent_path() / read_symlink(target);
+  return target;
 }
 
-Path aside(const Path& path) { return path.string() + ".part"; }
+void remove_file(const Path& path) {
+  if (unlink(followed(path).c_str()) != 0 && errno != ENOENT) refuse_file("remove", path, errno);
+}
+
+Path aside(const Path& path) {
+  const Path target = followed(path);
+  std::uint64_t hash = 0;
+  for (const unsigned char letter : target.filename().string()) hash = scramble(hash + letter);
+  Path part = target.parent_path() / fmt::format(".nijimi-{:016x}.part", hash);
+  aside_names()[part] = path;
+  return part;
+}
+
+std::string name_for_users(const Path& path) {
+  return (aside_names().contains(path) ? aside_names().at(path) : path).string();
+}
 
 void put_in_place(const Path& path) {
+  const Path target = followed(path);
   File(aside(path), File::Mode::update).sync();
-  if (std::rename(aside(path).c_str(), path.c_str()) != 0) refuse("write", path, errno);
-  File(folder_of(path), File::Mode::read).sync();
+  if (std::rename(aside(path).c_str(), target.c_str()) != 0) refuse_file("write", path, errno);
+  File(folder_of(target), File::Mode::read).sync();
 }
 
 void write_whole(const Path& path, std::string_view contents) {

@@ -42,17 +42,25 @@ class File {
   std::string_view mapped_;
 };
 
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
 std::string read_text(const Path& path);
 
 // The extension in lower case, with its dot.
 std::string extension_of(const Path& path);
 
-// Fails now if the file could not be written later. Changes nothing.
-void require_writable(const Path& path);
+[[noreturn]] void refuse_file(std::string_view action, const Path& path, int cause);
 
-// A file is written under its aside() name, then put in place whole or not at all.
+// What a symbolic link leads to, whether or not that exists. Outputs go there.
+Path followed(const Path& path);
+void remove_file(const Path& path);
+
+// A file is written under its aside() name, then put in place whole or not at all. That name is
+// hidden and short, and no user's file has it.
 Path aside(const Path& path);
 void put_in_place(const Path& path);
+// For messages: the path, or that which it was set aside for.
+std::string name_for_users(const Path& path);
 
 // Removes the aside() file if an error ends the scope, so that a full disk gets its space back.
 class AsideGuard {

@@ -1,5 +1,6 @@
 #include "base/error.hpp"
-#include "io/gdal.hpp"
+#include "io/coordinate_system.hpp"
+#include "io/tiff.hpp"
 
 namespace nijimi::io {
 
@@ -7,7 +8,7 @@ void require_gdal(const Path& path) {
   throw InputError(path.string() + " needs GDAL, and this build has NIJIMI_GDAL=OFF");
 }
 
-std::shared_ptr<Raster> open_with_gdal(const Path& path) {
+std::shared_ptr<Raster> open_tiff(const Path& path) {
   require_gdal(path);
   return nullptr;
 }
@@ -16,5 +17,16 @@ void write_geotiff(const Path& path, const Grid& /*grid*/, const std::string& /*
                    const std::string& /*units*/, const RowSource& /*rows_of*/) {
   require_gdal(path);
 }
+
+CoordinateSystem::CoordinateSystem(const std::string& /*text*/, const Path& source) {
+  require_gdal(source);
+}
+
+std::string CoordinateSystem::fault_over(const Georeference& /*place*/,
+                                         const Cell& /*cells*/) const {
+  return "needs GDAL";
+}
+
+void read_gdal_notes(const Path& path, Tags& /*tags*/) { require_gdal(path); }
 
 }  // namespace nijimi::io

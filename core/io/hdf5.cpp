@@ -10,7 +10,6 @@
 #include <utility>
 
 #include "base/error.hpp"
-#include "parallel/ranks.hpp"
 
 namespace nijimi::io {
 
@@ -52,7 +51,7 @@ void start_hdf5() {
 std::int64_t Hdf5File::checked(std::int64_t status) const {
   if (status >= 0) return status;
   throw InputError(fmt::format("cannot {} {}: {}", mode_ == Mode::read ? "read" : "write",
-                               path_.string(), innermost_error()));
+                               name_for_users(path_), innermost_error()));
 }
 
 Hdf5File::Hdf5File(Path path, Mode mode) : path_(std::move(path)), mode_(mode) {
@@ -60,13 +59,8 @@ Hdf5File::Hdf5File(Path path, Mode mode) : path_(std::move(path)), mode_(mode) {
   const Handle access(checked(H5Pcreate(H5P_FILE_ACCESS)));
   // A viewer that has the file open must not stop the run, nor the run the viewer.
   checked(H5Pset_file_locking(access, false, true));
-  // The sieve would read and write back the gaps between rows, which are other ranks' cells.
-  checked(H5Pset_sieve_buf_size(access, 0));
-#ifdef H5_HAVE_PARALLEL
-  if (mode == Mode::update_together && ranks::count() > 1) {
-    checked(H5Pset_fapl_mpio(access, MPI_COMM_WORLD, MPI_INFO_NULL));
-  }
-#endif
+  // Attributes over 64 kB need the format of HDF5 1.8.
+  if (mode != Mode::read) checked(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
   if (mode == Mode::create) {
     file_ = checked(H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
   } else {
@@ -77,8 +71,7 @@ Hdf5File::Hdf5File(Path path, Mode mode) : path_(std::move(path)), mode_(mode) {
 }
 
 Hdf5File::~Hdf5File() {
-  // Closing together waits for ranks that may not know of this one's failure.
-  if (file_ >= 0 && (mode_ != Mode::update_together || ranks::count() == 1)) H5Fclose(file_);
+  if (file_ >= 0) H5Fclose(file_);
 }
 
 void Hdf5File::close() { checked(H5Fclose(std::exchange(file_, -1))); }
@@ -127,16 +120,28 @@ Hdf5File::Shape Hdf5File::shape(const std::string& name) const {
   return {extents.begin(), extents.end()};
 }
 
+Count Hdf5File::start_of(const std::string& name) const {
+  return checked(static_cast<std::int64_t>(H5Dget_offset(array(name))));
+}
+
+std::vector<std::string> Hdf5File::array_names() const {
+  H5G_info_t group{};
+  checked(H5Gget_info(file_, &group));
+  std::vector<std::string> names;
+  for (hsize_t n = 0; n < group.nlinks; ++n) {
+    std::array<char, 256> name{};
+    checked(H5Lget_name_by_idx(file_, "/", H5_INDEX_NAME, H5_ITER_INC, n, name.data(), name.size(),
+                               H5P_DEFAULT));
+    names.emplace_back(name.data());
+  }
+  return names;
+}
+
 void Hdf5File::write(const std::string& name, const Shape& start, const Shape& count,
                      std::span<const double> values) {
   const Handle target = array(name);
-  const Handle type(checked(H5Dget_type(target)));
-  // Parallel HDF5 converts no types on its fast path, so single precision is narrowed here.
-  const bool is_single = H5Tget_size(type) == sizeof(float);
-  std::vector<float> narrowed;
-  if (is_single) narrowed.assign(values.begin(), values.end());
-  checked(H5Dwrite(target, type, space(count), selection(target, start, count), H5P_DEFAULT,
-                   is_single ? static_cast<const void*>(narrowed.data()) : values.data()));
+  checked(H5Dwrite(target, H5T_NATIVE_DOUBLE, space(count), selection(target, start, count),
+                   H5P_DEFAULT, values.data()));
 }
 
 void Hdf5File::read(const std::string& name, const Shape& start, const Shape& count,
@@ -171,13 +176,36 @@ std::string Hdf5File::text(const std::string& owner, const std::string& name) co
   return text;
 }
 
-void Hdf5File::set_number(const std::string& owner, const std::string& name, double number) {
-  checked(H5LTset_attribute_double(file_, owner.c_str(), name.c_str(), &number, 1));
+// One that is there is overwritten where it lies.
+void Hdf5File::set_numbers(const std::string& owner, const std::string& name,
+                           std::span<const double> numbers) {
+  const Handle holder(checked(H5Oopen(file_, owner.c_str(), H5P_DEFAULT)));
+  const Handle attribute(
+      checked(has_attribute(owner, name)
+                  ? H5Aopen(holder, name.c_str(), H5P_DEFAULT)
+                  : H5Acreate2(holder, name.c_str(), H5T_IEEE_F64LE, space({std::ssize(numbers)}),
+                               H5P_DEFAULT, H5P_DEFAULT)));
+  require_length(attribute, std::ssize(numbers));
+  checked(H5Awrite(attribute, H5T_NATIVE_DOUBLE, numbers.data()));
+}
+
+void Hdf5File::read_numbers(const std::string& owner, const std::string& name,
+                            std::span<double> numbers) const {
+  const Handle attribute(
+      checked(H5Aopen_by_name(file_, owner.c_str(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT)));
+  require_length(attribute, std::ssize(numbers));
+  checked(H5Aread(attribute, H5T_NATIVE_DOUBLE, numbers.data()));
+}
+
+void Hdf5File::require_length(const Handle& attribute, Count length) const {
+  const Handle whole(checked(H5Aget_space(attribute)));
+  if (H5Sget_simple_extent_npoints(whole) != length)
+    throw InputError(path_.string() + " holds an attribute of the wrong length");
 }
 
 double Hdf5File::number(const std::string& owner, const std::string& name) const {
   double number = 0;
-  checked(H5LTget_attribute_double(file_, owner.c_str(), name.c_str(), &number));
+  read_numbers(owner, name, std::span(&number, 1));
   return number;
 }
 
@@ -194,8 +222,12 @@ void Hdf5File::set_format(const std::string& kind, int version) {
   set_number("/", "format_version", version);
 }
 
+bool Hdf5File::has_format(const std::string& kind) const {
+  return has_attribute("/", "format") && text("/", "format") == "nijimi " + kind;
+}
+
 void Hdf5File::require_format(const std::string& kind, int newest_version) const {
-  if (!has_attribute("/", "format") || text("/", "format") != "nijimi " + kind) {
+  if (!has_format(kind)) {
     throw InputError(fmt::format("{} is not a nijimi {} file", path_.string(), kind));
   }
   if (number("/", "format_version") > newest_version) {

@@ -6,20 +6,19 @@
 #include <vector>
 
 #include "base/box.hpp"
-#include "io/file.hpp"
+#include "io/raw_array.hpp"
 
 namespace nijimi::io {
 
-// For a program to call before it starts MPI. HDF5 then runs no clean-up of its own, at exit or
-// when MPI ends: that crashes on a file whose closing failed, as on a full disk.
+// For a program to call first. HDF5 then runs no clean-up of its own at exit: that crashes on a
+// file whose closing failed, as on a full disk.
 void start_hdf5();
 
 // The little of HDF5 that nijimi uses. Arrays are contiguous and get their place in the file when
 // they are created, so that writing values later never touches the file's structure.
 class Hdf5File {
  public:
-  // All ranks open a file for `update_together` at once. The other modes are one rank's alone.
-  enum class Mode { read, create, update_together };
+  enum class Mode { read, create, update };
   using Shape = std::vector<Count>;
 
   Hdf5File(Path path, Mode mode);
@@ -34,6 +33,8 @@ class Hdf5File {
   void attach_axes(const std::string& name, const std::vector<std::string>& axes);
   bool has(const std::string& name) const;
   Shape shape(const std::string& name) const;
+  Count start_of(const std::string& name) const;  // in bytes
+  std::vector<std::string> array_names() const;
 
   void write(const std::string& name, const Shape& start, const Shape& count,
              std::span<const double> values);
@@ -42,13 +43,20 @@ class Hdf5File {
 
   // Attributes of an array, or of the file if `owner` is "/".
   void set_text(const std::string& owner, const std::string& name, const std::string& text);
-  void set_number(const std::string& owner, const std::string& name, double number);
+  void set_numbers(const std::string& owner, const std::string& name,
+                   std::span<const double> numbers);
+  void set_number(const std::string& owner, const std::string& name, double number) {
+    set_numbers(owner, name, std::span(&number, 1));
+  }
+  void read_numbers(const std::string& owner, const std::string& name,
+                    std::span<double> numbers) const;
   bool has_attribute(const std::string& owner, const std::string& name) const;
   std::string text(const std::string& owner, const std::string& name) const;
   double number(const std::string& owner, const std::string& name) const;
 
   // Marks the file as nijimi's, of one kind, and refuses any other kind or a later version.
   void set_format(const std::string& kind, int version);
+  bool has_format(const std::string& kind) const;
   void require_format(const std::string& kind, int newest_version) const;
 
  private:
@@ -56,6 +64,7 @@ class Hdf5File {
   std::int64_t checked(std::int64_t status) const;
   Handle array(const std::string& name) const;
   Handle selection(const Handle& array, const Shape& start, const Shape& count) const;
+  void require_length(const Handle& attribute, Count length) const;
   Handle space(const Shape& shape) const;
 
   Path path_;

@@ -1,23 +1,16 @@
 #pragma once
 
-#include <span>
-
 #include "io/raster.hpp"
+#include "io/raw_array.hpp"
 
 namespace nijimi::io {
 
 // Reads either order, either byte order, and booleans, integers and floats of any usual width.
 std::shared_ptr<Raster> open_npy(const Path& path);
 
-// An array of float64 or float32 that several ranks can write at once, a box each.
-struct NpyLayout {
-  int dimensions;
-  Cell cells;
-  bool is_single;
+RawArray npy_array(const Cell& cells, bool is_single);
 
-  // Leaves the values zero.
-  void create(const Path& path) const;
-  void write(File& file, const Box& box, std::span<const double> values) const;
-};
+// Leaves the values zero.
+void create_npy(const Path& path, int dimensions, const RawArray& array);
 
 }  // namespace nijimi::io

@@ -5,11 +5,12 @@
 #include <cstring>
 
 #include "base/error.hpp"
+#include "io/coordinate_system.hpp"
 
 namespace nijimi::io {
 namespace {
 
-class PngRaster : public Raster {
+class PngRaster : public Picture {
  public:
   explicit PngRaster(const Path& path) : name_(path.string()) {
     File file(path, File::Mode::read);
@@ -19,6 +20,7 @@ class PngRaster : public Raster {
     reader_.info = png_create_info_struct(reader_.png);
     png_set_read_fn(reader_.png, &unread, take_bytes);
     png_read_info(reader_.png, reader_.info);
+    require_plausible_size(file.size());
     bits_ = png_get_bit_depth(reader_.png, reader_.info);
     png_set_packing(reader_.png);
     png_set_interlace_handling(reader_.png);
@@ -31,7 +33,8 @@ class PngRaster : public Raster {
     row_bytes_ = png_get_rowbytes(reader_.png, reader_.info);
     pixels_.resize(row_bytes_ * cells[1]);
     std::vector<png_bytep> rows;
-    for (int j = cells[1] - 1; j >= 0; --j) rows.push_back(&pixels_[j * row_bytes_]);
+    rows.reserve(cells[1]);
+    for (int j = 0; j < cells[1]; ++j) rows.push_back(&pixels_[j * row_bytes_]);
     png_read_image(reader_.png, rows.data());
 
     png_colorp colours = nullptr;
@@ -42,15 +45,25 @@ class PngRaster : public Raster {
                     [](png_color c) { return c.red == c.green && c.red == c.blue; })) {
       for (int n = 0; n < count; ++n) greys_.push_back(colours[n].red);
     }
+    read_transparency();
+
+    Tags tags;
+    if (const auto notes = find_suffixed(path, ".aux.xml")) read_gdal_notes(*notes, tags);
+    take_tags(path, tags);
   }
 
-  double at(const Cell& cell) override {
+ private:
+  double pixel(const Cell& cell) override {
     const auto channel = [&](int n) {
       const png_byte* row = &pixels_[cell[1] * row_bytes_];
       const Count place = Count{cell[0]} * channels_ + n;
       return bits_ == 16 ? row[2 * place] * 256 + row[2 * place + 1] : row[place];
     };
     const int value = channel(0);
+    if (channels_ % 2 == 0 && channel(channels_ - 1) == 0) return NAN;
+    if (std::ranges::count(clear_,
+                           channels_ < 3 ? Cell{value} : Cell{value, channel(1), channel(2)}) > 0)
+      return NAN;
     if (has_palette_) return value < std::ssize(greys_) ? greys_[value] : value;
     if (channels_ >= 3 && (channel(1) != value || channel(2) != value)) {
       throw InputError(name_ + " is in colour; save it in grey levels or with a palette");
@@ -59,7 +72,31 @@ class PngRaster : public Raster {
     return bits_ < 8 ? value * (255 / ((1 << bits_) - 1)) : value;
   }
 
- private:
+  void require_plausible_size(Count file_bytes) const {
+    constexpr double most_deflation = 1032;
+    const auto height = png_get_image_height(reader_.png, reader_.info);
+    const double bytes = static_cast<double>(png_get_rowbytes(reader_.png, reader_.info)) * height;
+    if (bytes > most_deflation * static_cast<double>(file_bytes)) {
+      throw InputError(name_ + " claims " +
+                       std::to_string(png_get_image_width(reader_.png, reader_.info)) + " by " +
+                       std::to_string(height) +
+                       " pixels, more than it can hold; it is truncated or damaged");
+    }
+  }
+
+  void read_transparency() {
+    png_bytep alphas = nullptr;
+    int count = 0;
+    png_color_16p colour = nullptr;
+    if (png_get_tRNS(reader_.png, reader_.info, &alphas, &count, &colour) == 0) return;
+    for (int n = 0; has_palette_ && n < count; ++n) {
+      if (alphas[n] == 0) clear_.push_back({n});
+    }
+    if (!has_palette_)
+      clear_.push_back(channels_ < 3 ? Cell{colour->gray}
+                                     : Cell{colour->red, colour->green, colour->blue});
+  }
+
   struct Reader {
     png_structp png = nullptr;
     png_infop info = nullptr;
@@ -81,6 +118,7 @@ class PngRaster : public Raster {
   std::string name_;
   Reader reader_;
   std::vector<png_byte> pixels_, greys_;
+  std::vector<Cell> clear_;  // the colours or indices that are transparent
   std::size_t row_bytes_ = 0;
   int bits_ = 8;
   int channels_ = 1;
@@ -92,6 +130,7 @@ class PngRaster : public Raster {
 std::shared_ptr<Raster> open_png(const Path& path) { return std::make_shared<PngRaster>(path); }
 
 void write_png(const Path& path, const Canvas& canvas) {
+  const AsideGuard guard(path);
   png_image image{};
   image.version = PNG_IMAGE_VERSION;
   image.width = canvas.width;

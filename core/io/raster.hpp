@@ -3,36 +3,53 @@
 #include <memory>
 #include <optional>
 
-#include "base/box.hpp"
+#include "base/grid.hpp"
 #include "io/file.hpp"
+#include "io/missing.hpp"
+#include "io/unit.hpp"
 
 namespace nijimi::io {
 
-// Where a map lies.
+// Where a map or a result lies.
 struct Georeference {
-  std::array<double, 2> origin;  // the corner with the smallest x and y
-  std::array<double, 2> spacing;
+  Point origin;   // the lowest corner
+  Point spacing;  // 0 where only the centre of a single cell is known, which is then the origin
+  int dimensions;
   std::string coordinate_system;
   std::string fault;  // why these are not metres along x and y; empty if they are
 };
 
 // An array of numbers in a file, read as needed and fastest in the order of visit_cells().
-// Whatever the format, row 0 is the smallest y.
+// Whatever the format, row 0 is the smallest y. A cell without data is NaN.
 class Raster {
  public:
   virtual ~Raster() = default;
 
-  virtual double at(const Cell& cell) = 0;
+  virtual double stored(const Cell& cell) = 0;
+  double at(const Cell& cell) { return unpacked(stored(cell)); }
 
   int dimensions = 0;
   Cell cells{1, 1, 1};
+  Conversion unpacked;
   std::optional<Georeference> place;
-  bool has_gaps = false;  // NaN marks a cell outside the domain, and is no fault
+  Point voxel{1, 1, 1};        // the proportions of a scan's cells
+  std::string unit;            // of the values; empty if not stated
+  std::string height_unit;     // that the coordinate system gives heights
+  bool is_downward = false;    // heights are depths
+  std::vector<Path> sidecars;  // the other files that describe it
 };
 
 // Opens .npy, .png, TIFF, an ESRI ASCII grid, or the last frame of a result file (.h5).
 // A flood's result has several fields: `quantity` names one, or is empty if none would do.
 std::shared_ptr<Raster> open_raster(const Path& path,
                                     const std::optional<std::string>& quantity = std::nullopt);
+
+// Whether a stored number is a usual mark for no data. Many cliffs are 99 m high, and some 999.
+inline bool may_be_mark(double value) {
+  return (value <= -999 || value >= 9999) && is_usual_mark(value);
+}
+
+// Refuses a cell with such a number, if it is far from a neighbour's.
+void require_no_mark(Raster& raster, const Cell& cell, const Path& path);
 
 }  // namespace nijimi::io

@@ -26,9 +26,8 @@ void add_coordinate(Hdf5File& file, const std::string& name, const std::string& 
   }
 }
 
-void write_structure(const Path& path, const ResultLayout& layout) {
+void write_structure(Hdf5File& file, const ResultLayout& layout) {
   const Grid& grid = layout.grid;
-  Hdf5File file(path, Hdf5File::Mode::create);
   file.set_format("result", format_version);
   file.set_text("/", "case", layout.case_text);
   file.set_text("/", "field", layout.fields[0].name);
@@ -46,51 +45,7 @@ void write_structure(const Path& path, const ResultLayout& layout) {
     if (!field.units.empty()) file.set_text(field.name, "units", field.units);
     file.attach_axes(field.name, {axes.begin() + (field.has_frames ? 0 : 1), axes.end()});
   }
-  file.close();
 }
-
-class LastFrame : public Raster {
- public:
-  LastFrame(const Path& path, const std::optional<std::string>& quantity)
-      : frame_(std::ssize(frame_times(path)) - 1),
-        file_(path, Hdf5File::Mode::read),
-        field_(file_.text("/", "field")) {
-    if (frame_ < 0) throw InputError(path.string() + " has no whole frame");
-    const auto shape = file_.shape(field_);
-    dimensions = std::clamp(static_cast<int>(shape.size()) - 1, 0, 3);
-    std::copy_n(shape.rbegin(), dimensions, cells.begin());
-
-    const bool is_flood = field_ == "depth";
-    has_gaps = is_flood;
-    if (is_flood && quantity) {
-      if (quantity->empty())
-        throw InputError(path.string() + " is a flood's result, which has no field for this key");
-      field_ = *quantity;
-    }
-    has_frames_ = file_.shape(field_).size() == shape.size();
-  }
-
-  double at(const Cell& cell) override {
-    if (!loaded_.contains(cell)) {
-      constexpr int run = 4096;
-      loaded_ = Box::around(cell).with_range(0, cell[0], std::min(cell[0] + run, cells[0]));
-      values_.resize(loaded_.count());
-      const auto start = file_order(cell, dimensions);
-      const auto shape = file_shape(loaded_, dimensions);
-      file_.read(field_, has_frames_ ? after(frame_, start) : start,
-                 has_frames_ ? after(1, shape) : shape, values_);
-    }
-    return values_[loaded_.position(cell)];
-  }
-
- private:
-  Count frame_;
-  Hdf5File file_;
-  std::string field_;
-  bool has_frames_ = true;
-  Box loaded_;
-  std::vector<double> values_;
-};
 
 }  // namespace
 
@@ -99,24 +54,47 @@ bool is_result_name(const Path& path) {
   return extension == ".h5" || extension == ".hdf5" || extension == ".nc";
 }
 
-void create_result_file(const Path& path, const ResultLayout& layout) {
-  const AsideGuard guard(path);
-  write_structure(aside(path), layout);
-  File(aside(path), File::Mode::update).reserve_disk_space();
-  put_in_place(path);
+void create_result_file(const Path& path, const ResultLayout& layout,
+                        const std::function<void(Hdf5File&)>& annotate) {
+  Hdf5File file(path, Hdf5File::Mode::create);
+  write_structure(file, layout);
+  annotate(file);
+  file.close();
+  File(path, File::Mode::update).reserve_disk_space();
 }
 
-void write_field_part(Hdf5File& file, const ResultLayout& layout, int field, Count frame,
-                      const Box& box, std::span<const double> values) {
-  const ResultField& target = layout.fields[field];
-  const auto start = file_order(box.lo, layout.grid.dimensions);
-  const auto shape = file_shape(box, layout.grid.dimensions);
-  file.write(target.name, target.has_frames ? after(frame, start) : start,
-             target.has_frames ? after(1, shape) : shape, values);
+ResultValues::ResultValues(const Path& path, const ResultLayout& layout)
+    : file_(path, File::Mode::update), layout_(layout) {
+  const Hdf5File structure(path, Hdf5File::Mode::read);
+  times_ = {structure.start_of("time"), {1, 1, 1}, false};
+  for (const ResultField& field : layout.fields)
+    fields_.push_back({structure.start_of(field.name), layout.grid.cells, layout.is_single});
 }
 
-void write_frame_time(Hdf5File& file, Count frame, double time) {
-  file.write("time", {frame}, {1}, std::span(&time, 1));
+void ResultValues::write(int field, Count frame, const Box& box, std::span<const double> values) {
+  fields_[field].frame(layout_.fields[field].has_frames ? frame : 0).write(file_, box, values);
+}
+
+void ResultValues::write_time(Count frame, double time) {
+  times_.frame(frame).write(file_, Box::around({}), std::span(&time, 1));
+}
+
+void copy_frames(const Path& from, const Path& to, const ResultLayout& layout,
+                 std::span<const double> times) {
+  ResultValues target(to, layout);
+  std::vector<double> values;
+  for (Count frame = 0; frame < std::ssize(times); ++frame) {
+    for (int field = 0; field < std::ssize(layout.fields); ++field) {
+      if (frame > 0 && !layout.fields[field].has_frames) continue;
+      const StoredField source(from, layout.fields[field].name, frame);
+      for (const Box& slab : slabs(layout.grid.box())) {
+        values.resize(slab.count());
+        source.read(slab, values);
+        target.write(field, frame, slab, values);
+      }
+    }
+    target.write_time(frame, times[frame]);
+  }
 }
 
 std::vector<double> frame_times(const Path& path) {
@@ -129,9 +107,67 @@ std::vector<double> frame_times(const Path& path) {
   return times;
 }
 
+std::vector<std::string> field_names(const Path& path) {
+  std::vector<std::string> names = Hdf5File(path, Hdf5File::Mode::read).array_names();
+  std::erase_if(names, [](const std::string& name) {
+    return name == "time" || std::ranges::count(axis_names, name) > 0;
+  });
+  return names;
+}
+
+StoredField::StoredField(const Path& path, std::string name, Count frame)
+    : file_(path, Hdf5File::Mode::read), name_(std::move(name)) {
+  const auto shape = file_.shape(file_.text("/", "field"));
+  dimensions = std::clamp(static_cast<int>(shape.size()) - 1, 0, 3);
+  std::copy_n(shape.rbegin(), dimensions, cells.begin());
+  if (file_.shape(name_).size() == shape.size()) frame_ = frame;
+  if (file_.has_attribute(name_, "units")) unit = file_.text(name_, "units");
+  read_place();
+}
+
+void StoredField::read_place() {
+  place = {{},
+           {},
+           dimensions,
+           file_.has_attribute("/", "crs_wkt") ? file_.text("/", "crs_wkt") : "",
+           ""};
+  for (int axis = 0; axis < dimensions; ++axis) {
+    const auto centre = [&](Count index) {
+      double value = 0;
+      file_.read(std::string(axis_names[axis]), {index}, {1}, std::span(&value, 1));
+      return value;
+    };
+    place->spacing[axis] = (centre(cells[axis] - 1) - centre(0)) / std::max(cells[axis] - 1, 1);
+    place->origin[axis] = centre(0) - place->spacing[axis] / 2;
+  }
+}
+
+void StoredField::read(const Box& box, std::span<double> values) const {
+  const auto start = file_order(box.lo, dimensions);
+  const auto shape = file_shape(box, dimensions);
+  file_.read(name_, frame_ ? after(*frame_, start) : start, frame_ ? after(1, shape) : shape,
+             values);
+}
+
+double StoredField::stored(const Cell& cell) {
+  if (!loaded_.contains(cell)) {
+    constexpr int run = 4096;
+    loaded_ = Box::around(cell).with_range(0, cell[0], std::min(cell[0] + run, cells[0]));
+    values_.resize(loaded_.count());
+    read(loaded_, values_);
+  }
+  return values_[loaded_.position(cell)];
+}
+
 std::shared_ptr<Raster> open_last_frame(const Path& path,
                                         const std::optional<std::string>& quantity) {
-  return std::make_shared<LastFrame>(path, quantity);
+  const Count frames = std::ssize(frame_times(path));
+  if (frames == 0) throw InputError(path.string() + " has no whole frame");
+  const std::string main = Hdf5File(path, Hdf5File::Mode::read).text("/", "field");
+  const bool is_chosen = main == "depth" && quantity;
+  if (is_chosen && quantity->empty())
+    throw InputError(path.string() + " is a flood's result, which has no field for this key");
+  return std::make_shared<StoredField>(path, is_chosen ? *quantity : main, frames - 1);
 }
 
 }  // namespace nijimi::io

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -20,7 +21,7 @@ struct ResultLayout {
   Grid grid;
   std::string coordinate_system;
   Count frames = 1;
-  std::vector<ResultField> fields;  // the first is the one that `compare` reads
+  std::vector<ResultField> fields;  // the first is the main one
   bool is_single = false;
   std::string case_text;
 };
@@ -28,14 +29,51 @@ struct ResultLayout {
 bool is_result_name(const Path& path);
 
 // Gives the file its structure and all its disk space. A frame's time is NaN until it is whole.
-void create_result_file(const Path& path, const ResultLayout& layout);
+void create_result_file(const Path& path, const ResultLayout& layout,
+                        const std::function<void(Hdf5File&)>& annotate);
 
-void write_field_part(Hdf5File& file, const ResultLayout& layout, int field, Count frame,
-                      const Box& box, std::span<const double> values);
-void write_frame_time(Hdf5File& file, Count frame, double time);
+// Fills in a result file's values. Several ranks may, at once.
+class ResultValues {
+ public:
+  ResultValues(const Path& path, const ResultLayout& layout);
+
+  void write(int field, Count frame, const Box& box, std::span<const double> values);
+  void write_time(Count frame, double time);
+  void sync() { file_.sync(); }
+
+ private:
+  File file_;
+  const ResultLayout& layout_;
+  std::vector<RawArray> fields_;
+  RawArray times_{};
+};
+
+// The first frames, whose times are given, and the fields that have no frames.
+void copy_frames(const Path& from, const Path& to, const ResultLayout& layout,
+                 std::span<const double> times);
 
 // The times of the frames that are whole.
 std::vector<double> frame_times(const Path& path);
+
+std::vector<std::string> field_names(const Path& path);
+
+// One frame of a field, or the whole of a field that has no frames.
+class StoredField : public Raster {
+ public:
+  StoredField(const Path& path, std::string name, Count frame);
+
+  void read(const Box& box, std::span<double> values) const;
+  double stored(const Cell& cell) override;
+
+ private:
+  void read_place();
+
+  Hdf5File file_;
+  std::string name_;
+  std::optional<Count> frame_;
+  Box loaded_;
+  std::vector<double> values_;
+};
 
 std::shared_ptr<Raster> open_last_frame(const Path& path,
                                         const std::optional<std::string>& quantity);

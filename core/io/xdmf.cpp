@@ -16,6 +16,13 @@ std::string escaped(const std::string& text) {
   return xml;
 }
 
+constexpr std::string_view opening = R"(<?xml version="1.0" encoding="UTF-8"?>
+<Xdmf Version="2.0">
+ <Domain>
+  <Grid GridType="Collection" CollectionType="Temporal">
+)";
+constexpr std::string_view closing = "  </Grid>\n </Domain>\n</Xdmf>\n";
+
 // Always a 3-D mesh, one cell thick where need be: ParaView lays a 2-D one in the y-z plane.
 constexpr std::string_view frame_pattern = R"(   <Grid GridType="Uniform">
     <Time Value="{time}"/>
@@ -39,6 +46,13 @@ std::string spaced(const Numbers& numbers) {
   return fmt::format("{}", fmt::join(numbers, " "));
 }
 
+// They trim blanks and all that is not ASCII from a name's start, and split it at its first colon.
+std::string name_for_readers(const Path& result) {
+  const std::string name = result.filename().string();
+  if (name.find(':') != std::string::npos) return "FILE:./" + name;
+  return static_cast<signed char>(name[0]) > ' ' ? name : "./" + name;
+}
+
 std::string describe_field(const Path& result, const ResultLayout& layout, const ResultField& field,
                            Count frame) {
   using namespace fmt::literals;
@@ -55,37 +69,42 @@ std::string describe_field(const Path& result, const ResultLayout& layout, const
                      "start"_a = spaced(start), "stride"_a = spaced(std::vector(shape.size(), 1)),
                      "count"_a = spaced(count), "shape"_a = spaced(shape),
                      "bytes"_a = layout.is_single ? 4 : 8,
-                     "file"_a = escaped(result.filename().string()));
+                     "file"_a = escaped(name_for_readers(result)));
 }
 
 }  // namespace
 
 Path xdmf_beside(const Path& result) { return Path(result).replace_extension(".xdmf"); }
 
-void write_xdmf(const Path& result, const ResultLayout& layout) {
+std::string XdmfFile::describe_frame(Count frame, double time) const {
   using namespace fmt::literals;
-  const Grid& grid = layout.grid;
-  const int dimensions = grid.dimensions;
-  const auto thickness = [&](int axis) { return grid.spacing(axis < dimensions ? axis : 0); };
+  const Grid& grid = layout_.grid;
+  const auto thickness = [&](int axis) { return grid.spacing(axis < grid.dimensions ? axis : 0); };
+  std::string xml = fmt::format(
+      frame_pattern, "time"_a = time,
+      "corners"_a = spaced(std::array{grid.cells[2] + 1, grid.cells[1] + 1, grid.cells[0] + 1}),
+      "origin"_a = spaced(std::array{grid.origin[2], grid.origin[1], grid.origin[0]}),
+      "spacing"_a = spaced(std::array{thickness(2), thickness(1), thickness(0)}));
+  for (const ResultField& field : layout_.fields)
+    xml += describe_field(result_, layout_, field, frame);
+  return xml + "   </Grid>\n";
+}
 
-  std::string xml = R"(<?xml version="1.0"?>
-<Xdmf Version="2.0">
- <Domain>
-  <Grid GridType="Collection" CollectionType="Temporal">
-)";
-  Count frame = 0;
-  for (const double time : frame_times(result)) {
-    xml += fmt::format(
-        frame_pattern, "time"_a = time,
-        "corners"_a = spaced(std::array{grid.cells[2] + 1, grid.cells[1] + 1, grid.cells[0] + 1}),
-        "origin"_a = spaced(std::array{grid.origin[2], grid.origin[1], grid.origin[0]}),
-        "spacing"_a = spaced(std::array{thickness(2), thickness(1), thickness(0)}));
-    for (const ResultField& field : layout.fields)
-      xml += describe_field(result, layout, field, frame);
-    xml += "   </Grid>\n";
-    ++frame;
-  }
-  write_whole(xdmf_beside(result), xml + "  </Grid>\n </Domain>\n</Xdmf>\n");
+void XdmfFile::write(std::span<const double> times) {
+  std::string xml(opening);
+  for (Count frame = 0; frame < std::ssize(times); ++frame)
+    xml += describe_frame(frame, times[frame]);
+  write_whole(xdmf_beside(result_), xml += closing);
+  file_.emplace(xdmf_beside(result_), File::Mode::update);
+}
+
+// Blanks after the end take the disk space first, so that a full disk leaves it valid too.
+void XdmfFile::append(Count frame, double time) {
+  if (!file_) return write(std::span(&time, 1));
+  const std::string xml = describe_frame(frame, time) += closing;
+  const Count end = file_->size() - std::ssize(closing);
+  file_->append(std::string(xml.size() - closing.size(), ' '));
+  file_->write_at(end, std::as_bytes(std::span(xml)));
 }
 
 }  // namespace nijimi::io

@@ -93,6 +93,7 @@ class Model {
   virtual void read_state(int field, const Box& box, std::span<double> values) {
     read(field, box, values);
   }
+  virtual double zero_of_state() const { return 0; }  // what read gives where read_state gives 0
   virtual void write_state(int field, const Box& box, std::span<const double> values) = 0;
 
   virtual Memento memento() = 0;

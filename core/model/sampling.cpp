@@ -14,7 +14,7 @@ Array<double> sample_centres(const Value& value, const Grid& grid, const Box& ce
     return to_device(label, samples);
   }
 
-  const auto samples = uninitialised_array<double>(label, cells.count());
+  auto samples = uninitialised_array<double>(label, cells.count());
   if (!value.formula) {
     fill(samples, value.unchecked({}, {}, 0));
     return samples;

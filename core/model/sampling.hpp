@@ -29,6 +29,7 @@ template <class Real, class Takes>
 void set_from_centres(const Field<Real>& field, const Value& value, const Grid& grid,
                       const Box& cells, const Takes& takes, double reference = 0) {
   const double least = value.floor.least;
+  const double most = value.ceiling.most;
   for (const Box& slab : slabs(cells, Count{1} << 22)) {
     const Array<double> samples = sample_centres(value, grid, slab);
     const auto faulty = reduce_cells<FirstCell>(
@@ -38,7 +39,7 @@ void set_from_centres(const Field<Real>& field, const Value& value, const Grid& 
           const Count position = slab.position({i, j, k});
           const double sample = samples(position);
           field[cell] = static_cast<Real>(sample - reference);
-          if (!std::isfinite(sample) || sample < least) first.join({position});
+          if (!std::isfinite(sample) || sample < least || sample > most) first.join({position});
         });
     if (faulty.is_found()) value.in_cell(grid, grid.wrapped(slab.cell_at(faulty.position)), 0);
   }

@@ -5,7 +5,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <fstream>
+#include <cstdlib>
+
+#include "base/text.hpp"
+#include "parallel/ranks.hpp"
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -94,11 +97,31 @@ std::vector<std::string> sharing_warnings(const std::vector<Seat>& seats) {
   return warnings;
 }
 
-double host_memory_bytes() {
-  const double node =
-      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-  double limit = 0;
-  return std::ifstream("/sys/fs/cgroup/memory.max") >> limit ? std::min(node, limit) : node;
+int threads_granted([[maybe_unused]] int asked) {
+  int granted = 1;
+#ifdef _OPENMP
+  omp_set_dynamic(0);
+#pragma omp parallel num_threads(asked)
+#pragma omp master
+  granted = omp_get_num_threads();
+#endif
+  return granted;
+}
+
+void require_all_launched_ranks(int ranks_seen) {
+  // Slurm's comes last, since under mpirun it counts the daemons.
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+    const char* value = std::getenv(name);
+    if (value == nullptr) continue;
+    if (parse_number(value).value_or(1) <= ranks_seen) return;
+    throw InputError(fmt::format(
+        "the launcher started {} ranks, but nijimi sees {}: {}. For separate runs, unset {}", value,
+        ranks_seen,
+        ranks::library() == "none"
+            ? "this build has no MPI; use the mpi preset"
+            : "use the launcher of " + ranks::library() + ", or srun --mpi=pmix",
+        name));
+  }
 }
 
 }  // namespace nijimi

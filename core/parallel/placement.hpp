@@ -27,7 +27,10 @@ int fair_thread_count(const std::vector<Seat>& seats, int rank);
 // One sentence each if ranks share cores, and if they share a GPU.
 std::vector<std::string> sharing_warnings(const std::vector<Seat>& seats);
 
-// The node's memory, or the limit on this process's container if that is less.
-double host_memory_bytes();
+// How many threads OpenMP gives when it is asked for some, once it may not vary that.
+int threads_granted(int asked);
+
+// Refuses a run of fewer ranks than its launcher has started, each of which would do the whole job.
+void require_all_launched_ranks(int ranks_seen);
 
 }  // namespace nijimi

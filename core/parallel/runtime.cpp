@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "parallel/kokkos.hpp"
+#include "parallel/memory.hpp"
 #include "parallel/ranks.hpp"
 
 namespace nijimi {
@@ -36,13 +37,14 @@ int choose_gpu(int /*place_on_node*/, Seat& /*seat*/) { return 0; }
 
 double memory_of_this_rank() {
   const std::size_t sharers = ranks::count() > 1 ? node_mates(all_seats, ranks::index()).size() : 1;
-  return host_memory_bytes() / static_cast<double>(sharers);
+  return std::min(shared_memory_limit() / static_cast<double>(sharers), own_memory_limit());
 }
 #endif
 
 }  // namespace
 
 Runtime::Runtime() {
+  require_all_launched_ranks(ranks::count());
   Seat seat = own_seat();
   all_seats = ranks::concatenate(std::vector{seat});
   const auto mates = node_mates(all_seats, ranks::index());
@@ -52,6 +54,8 @@ Runtime::Runtime() {
   seat.threads = asked != nullptr ? static_cast<int>(std::strtol(asked, nullptr, 10)) : 0;
   if (seat.threads < 1) seat.threads = fair_thread_count(all_seats, ranks::index());
   if (runs_on_gpu() || backend_name() == "Serial") seat.threads = 1;
+  // Kokkos shares out work among the threads that it asked for, whether or not they come.
+  seat.threads = threads_granted(seat.threads);
 
   initialise_kokkos(seat.threads, choose_gpu(static_cast<int>(place), seat));
   all_seats = ranks::concatenate(std::vector{seat});
@@ -96,7 +100,8 @@ void require_memory(double bytes_per_rank, const std::string& job) {
   if (needed > available) {
     throw InputError(job + " needs " + bytes_in_words(needed) + " of memory" +
                      (ranks::count() > 1 ? " per rank" : "") + ", and the " +
-                     (runs_on_gpu() ? "GPU" : "machine") + " has " + bytes_in_words(available));
+                     (runs_on_gpu() ? "GPU has " : "machine, or a limit on this job, allows ") +
+                     bytes_in_words(available));
   }
 }
 

@@ -1,61 +1,54 @@
 #include "run/checkpoint.hpp"
 
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include "base/error.hpp"
-#include "case/reader.hpp"
-#include "io/hdf5.hpp"
+#include "case/identity.hpp"
 #include "parallel/ranks.hpp"
 
 namespace nijimi {
 namespace {
 
 using io::Hdf5File;
-constexpr int checkpoint_version = 2;
 
-// Ranks share the reading. The sum of the pieces' checksums does not depend on who read which.
-double checksum(const std::vector<io::Path>& paths) {
-  constexpr std::size_t piece = 1 << 22;
-  double sum = 0;
-  unsigned serial = 0;
-  for (const io::Path& path : paths) {
-    io::File file(path, io::File::Mode::read);
-    const std::string_view bytes = file.contents();
-    for (std::size_t start = 0; start < bytes.size(); start += piece) {
-      if (++serial % ranks::count() != static_cast<unsigned>(ranks::index())) continue;
-      const std::string_view part = bytes.substr(start, piece);
-      sum += static_cast<double>(
-          crc32_z(serial, reinterpret_cast<const Bytef*>(part.data()), part.size()));
-    }
+// A run's own is named for settings that may have had another end.
+std::vector<io::Path> checkpoints_of_same_problem(const Case& problem) {
+  std::vector<io::Path> found;
+  for (const auto& entry :
+       std::filesystem::directory_iterator(absolute(problem.file).parent_path())) {
+    const io::Path path = problem.file.parent_path() / entry.path().filename();
+    if (path.extension() != ".checkpoint" ||
+        !path.stem().string().starts_with(problem.file.stem().string()) || !is_checkpoint(path))
+      continue;
+    const Hdf5File file(path, Hdf5File::Mode::read);
+    if (is_same_problem(file.text("/", "identity"), problem.identity,
+                        static_cast<int>(file.number("/", "format_version"))))
+      found.push_back(path);
   }
-  return ranks::sum(sum);
+  return found;
 }
 
 }  // namespace
 
-Checkpoint::Checkpoint(io::Path path, const Case& problem, Model& model)
-    : path_(std::move(path)),
-      case_(problem),
-      model_(model),
-      input_checksum_(checksum(problem.input_files)) {}
-
-void Checkpoint::write_structure(Count frames, const Memento& memento) const {
+void Checkpoint::write_structure(std::span<const double> frame_times,
+                                 const Memento& memento) const {
   Hdf5File file(io::aside(path_), Hdf5File::Mode::create);
-  file.set_format("checkpoint", checkpoint_version);
+  file.set_format("checkpoint", format_version);
   file.set_text("/", "case", case_.text);
-  file.set_text("/", "identity", case_.identity);
-  file.set_number("/", "input_checksum", input_checksum_);
-  file.set_text("/", "precision", model_.is_single() ? "single" : "double");
+  provenance_.stamp(file, "/");
   file.set_number("/", "time", model_.clock().time);
   file.set_number("/", "steps", static_cast<double>(model_.clock().steps));
   file.set_number("/", "iterations", static_cast<double>(model_.clock().iterations));
-  file.set_number("/", "frames", static_cast<double>(frames));
-  for (const auto& [name, numbers] : memento) {
+  file.set_number("/", "frames", static_cast<double>(frame_times.size()));
+  const auto add = [&](const std::string& name, std::span<const double> numbers) {
     file.add_array(name, {std::ssize(numbers)});
     if (!numbers.empty()) file.write(name, {0}, {std::ssize(numbers)}, numbers);
-  }
+  };
+  add("frame_times", frame_times);
+  for (const auto& [name, numbers] : memento) add(name, numbers);
   for (const FieldInfo& field : model_.fields()) {
-    if (field.is_state)
+    if (field.is_state && !frame_times.empty())
       file.add_array(field.name, io::file_order(case_.grid.cells, case_.grid.dimensions),
                      model_.is_single());
   }
@@ -63,42 +56,41 @@ void Checkpoint::write_structure(Count frames, const Memento& memento) const {
   io::File(io::aside(path_), io::File::Mode::update).reserve_disk_space();
 }
 
-void Checkpoint::write(Count frames) {
-  const Memento memento = model_.memento();
+void Checkpoint::write(std::span<const double> frame_times) {
+  const Memento memento = frame_times.empty() ? Memento{} : model_.memento();
   const io::AsideGuard guard(path_);
-  ranks::on_first([&] { write_structure(frames, memento); });
+  ranks::on_first([&] { write_structure(frame_times, memento); });
 
-  const int dimensions = case_.grid.dimensions;
-  const auto fields = model_.fields();
-  Hdf5File file(io::aside(path_), Hdf5File::Mode::update_together);
-  std::vector<double> values;
-  for (int field = 0; field < std::ssize(fields); ++field) {
-    if (!fields[field].is_state) continue;
-    for (const Box& slab : slabs(model_.partition().block())) {
-      values.resize(slab.count());
-      model_.read_state(field, slab, values);
-      file.write(fields[field].name, io::file_order(slab.lo, dimensions),
-                 io::file_shape(slab, dimensions), values);
+  if (!frame_times.empty()) {
+    const Hdf5File structure(io::aside(path_), Hdf5File::Mode::read);
+    io::File file(io::aside(path_), io::File::Mode::update);
+    const auto fields = model_.fields();
+    std::vector<double> values;
+    for (int field = 0; field < std::ssize(fields); ++field) {
+      if (!fields[field].is_state) continue;
+      const io::RawArray array{structure.start_of(fields[field].name), case_.grid.cells,
+                               model_.is_single()};
+      for (const Box& slab : slabs(model_.partition().block())) {
+        values.resize(slab.count());
+        model_.read_state(field, slab, values);
+        array.write(file, slab, values);
+      }
     }
+    file.sync();
   }
-  file.close();
-  io::File(io::aside(path_), io::File::Mode::update).sync();
   ranks::barrier();
-  if (ranks::is_first()) io::put_in_place(path_);
+  ranks::on_first([&] { io::put_in_place(path_); });
 }
 
-Count Checkpoint::read() {
+std::vector<double> Checkpoint::read() {
   const Hdf5File file(path_, Hdf5File::Mode::read);
-  file.require_format("checkpoint", checkpoint_version);
-  const auto require = [&](bool is_same, const std::string& difference) {
-    if (!is_same)
-      throw InputError(path_.string() + " is a checkpoint of a different problem: " + difference);
-  };
-  require(is_same_problem(file.text("/", "identity"), case_.identity),
-          "the case's settings have changed");
-  require(file.number("/", "input_checksum") == input_checksum_, "an input file has changed");
-  const std::string precision = file.text("/", "precision");
-  require((precision == "single") == model_.is_single(), "it is in " + precision + " precision");
+  file.require_format("checkpoint", format_version);
+  const auto count = [&](const char* name) { return static_cast<Count>(file.number("/", name)); };
+  const std::string difference =
+      provenance_.difference(file, "/", static_cast<int>(count("format_version")));
+  if (!difference.empty())
+    throw InputError(path_.string() + " is a checkpoint of a different problem: " + difference);
+  if (count("frames") == 0) return {};
 
   const int dimensions = case_.grid.dimensions;
   const auto fields = model_.fields();
@@ -118,9 +110,41 @@ Count Checkpoint::read() {
     if (!file.has(name)) numbers.clear();
     if (!numbers.empty()) file.read(name, {0}, {std::ssize(numbers)}, numbers);
   }
-  const auto count = [&](const char* name) { return static_cast<Count>(file.number("/", name)); };
   model_.restore({file.number("/", "time"), count("steps"), count("iterations")}, memento);
-  return count("frames");
+
+  // Format 1 has only their count.
+  std::vector<double> times = case_.output_times();
+  times.resize(count("frames"));
+  if (file.has("frame_times")) file.read("frame_times", {0}, {std::ssize(times)}, times);
+  return times;
+}
+
+bool is_checkpoint(const io::Path& path) {
+  try {
+    return Hdf5File(path, Hdf5File::Mode::read).has_format("checkpoint");
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+// Named after the result file, or else the case. The runs of a sweep must not share one.
+io::Path checkpoint_path(const Case& problem, bool has_overrides, const RunOptions& options) {
+  if (!problem.time || problem.output.checkpoint_minutes == 0) return {};
+  if (!problem.output.file.empty())
+    return io::Path(problem.output.file).replace_extension(".checkpoint");
+  const std::string settings = problem.identity + options.save.string();
+  const auto hash = crc32_z(0, reinterpret_cast<const Bytef*>(settings.data()), settings.size());
+  const std::string tag =
+      has_overrides || !options.save.empty() ? fmt::format(".{:08x}", hash) : "";
+  io::Path path = io::Path(problem.file).replace_extension(tag + ".checkpoint");
+  if (!options.resume || exists(path)) return path;
+  const auto others = checkpoints_of_same_problem(problem);
+  if (others.size() > 1) {
+    throw InputError(
+        fmt::format("both {} and {} are of this problem; give the time.end and --save of one",
+                    others[0].string(), others[1].string()));
+  }
+  return others.empty() ? path : others[0];
 }
 
 }  // namespace nijimi

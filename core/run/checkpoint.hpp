@@ -1,30 +1,39 @@
 #pragma once
 
-#include "case/case.hpp"
-#include "io/file.hpp"
-#include "model/model.hpp"
+#include "run/options.hpp"
+#include "run/provenance.hpp"
 
 namespace nijimi {
 
 // A run's whole state in one file, which any back end and any number of ranks can take up.
 class Checkpoint {
  public:
-  Checkpoint(io::Path path, const Case& problem, Model& model);
+  static constexpr int format_version = 2;
+
+  Checkpoint(io::Path path, const Case& problem, Model& model, const Provenance& provenance)
+      : path_(std::move(path)), case_(problem), model_(model), provenance_(provenance) {}
 
   const io::Path& path() const { return path_; }
 
-  // `frames` have been recorded so far. The last checkpoint stays until this one is whole.
-  void write(Count frames);
+  // With the times of the frames so far. Before the first, it says only that the run has begun.
+  // The last checkpoint stays until this one is whole.
+  void write(std::span<const double> frame_times);
 
-  // Restores the model and returns the frames. Refuses a checkpoint of another problem.
-  Count read();
+  // Restores the model and returns those times. Refuses a checkpoint of another problem.
+  std::vector<double> read();
 
  private:
-  void write_structure(Count frames, const Memento& memento) const;
+  void write_structure(std::span<const double> frame_times, const Memento& memento) const;
+
   io::Path path_;
   const Case& case_;
   Model& model_;
-  double input_checksum_;
+  const Provenance& provenance_;
 };
+
+bool is_checkpoint(const io::Path& path);
+
+// Where a run of a case has its checkpoint; empty if it has none.
+io::Path checkpoint_path(const Case& problem, bool has_overrides, const RunOptions& options);
 
 }  // namespace nijimi

@@ -14,9 +14,11 @@ struct Closeness {
 struct Comparison {
   Report report;
   bool agrees = true;
+  double largest_difference = 0;
 };
 
-// Compares two fields (npy, or the last frames of result files) or two logs.
+// Compares two fields (npy, or the last frames of result files) or two logs. Of two results, it
+// compares every field, the grid and the time.
 Comparison compare_files(const io::Path& a, const io::Path& b, const Closeness& closeness);
 
 }  // namespace nijimi

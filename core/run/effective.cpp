@@ -5,24 +5,39 @@
 #include "base/error.hpp"
 #include "diffusion/model.hpp"
 #include "parallel/ranks.hpp"
+#include "parallel/runtime.hpp"
 #include "run/time_loop.hpp"
 
 namespace nijimi {
 
-Sample::Sample(const io::Path& image, std::map<double, double> conductivities)
-    : image_(io::open_raster(image)), conductivities_(std::move(conductivities)) {
+Sample::Sample(const io::Path& image, std::map<double, double> conductivities,
+               std::vector<double> thresholds)
+    : image_(io::open_raster(image)),
+      thresholds_(std::move(thresholds)),
+      conductivities_(std::move(conductivities)) {
   grid_.dimensions = image_->dimensions;
   grid_.cells = image_->cells;
-  for (int axis = 0; axis < 3; ++axis) grid_.size[axis] = grid_.cells[axis];
+  const Point voxel = image_->place ? image_->place->spacing : image_->voxel;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double proportion = voxel[axis] / voxel[0];
+    grid_.size[axis] =
+        grid_.cells[axis] * (axis < grid_.dimensions && std::isnormal(proportion) ? proportion : 1);
+  }
+  constexpr double least_bytes_per_cell = 80;
+  require_memory(least_bytes_per_cell * static_cast<double>(grid_.box().count()) / ranks::count(),
+                 image.string() + ", of " + grid_.describe_cells() + " cells,");
 
   std::map<double, double> counts;
   for (const auto& entry : conductivities_) counts[entry.first] = 0;
   visit_cells(Partition(grid_, ranks::count(), ranks::index()).block(), [&](const Cell& cell) {
-    const double label = image_->at(cell);
+    const double label = label_at(cell);
+    if (std::isnan(label))
+      throw InputError(image.string() + " has a cell that is transparent or has no data");
     const auto count = counts.find(label);
     if (count == counts.end() || count->first != label) {
       throw InputError(image.string() + " has label " + brief(label) +
-                       ", which --conductivity does not give");
+                       ", which --conductivity does not give" +
+                       (thresholds_.empty() ? "; for a grey scan, give --threshold" : ""));
     }
     ++count->second;
   });
@@ -36,10 +51,16 @@ Sample::Sample(const io::Path& image, std::map<double, double> conductivities)
   }
 }
 
+double Sample::label_at(const Cell& cell) const {
+  const double value = image_->at(cell);
+  if (thresholds_.empty() || std::isnan(value)) return value;
+  return static_cast<double>(std::ranges::upper_bound(thresholds_, value) - thresholds_.begin());
+}
+
 DiffusionCase Sample::insulated_case() const {
   DiffusionCase problem;
   problem.grid = grid_;
-  problem.label_at = [image = image_](const Cell& cell) { return image->at(cell); };
+  problem.label_at = [this](const Cell& cell) { return label_at(cell); };
   for (const auto& entry : fractions_) {
     Material& material = problem.materials.emplace_back();
     material.region = {grid_.box(), entry.first, nullptr};
@@ -78,7 +99,7 @@ Sample::Conduction Sample::conduct(int axis) const {
   // Beside a side at 0, u is known to more digits than beside one at 1.
   const double flow = -run_to_end(problem, *model).readings[near_side + 1].value;
   const double length = grid_.size[axis];
-  return {flow * length * length / static_cast<double>(grid_.box().count()), false,
+  return {flow * length * length / (grid_.size[0] * grid_.size[1] * grid_.size[2]), false,
           model->clock().iterations};
 }
 

@@ -7,7 +7,7 @@
 
 namespace nijimi {
 
-// A labelled image of cubic cells, and the conductivity of each label.
+// A labelled image, and the conductivity of each label.
 class Sample {
  public:
   struct Conduction {
@@ -16,8 +16,10 @@ class Sample {
     Count iterations = 0;
   };
 
-  // Refuses an image with a label that has no conductivity.
-  Sample(const io::Path& image, std::map<double, double> conductivities);
+  // Refuses an image with a label that has no conductivity. With thresholds, in order, a cell's
+  // label is how many of them its grey level reaches.
+  Sample(const io::Path& image, std::map<double, double> conductivities,
+         std::vector<double> thresholds);
 
   int dimensions() const { return image_->dimensions; }
   const std::map<double, double>& fractions() const { return fractions_; }
@@ -29,10 +31,12 @@ class Sample {
   std::optional<double> tortuosity(const Conduction& conduction) const;
 
  private:
+  double label_at(const Cell& cell) const;
   DiffusionCase insulated_case() const;
   bool is_blocked(int axis) const;
 
   std::shared_ptr<io::Raster> image_;
+  std::vector<double> thresholds_;
   Grid grid_;
   std::map<double, double> conductivities_;
   std::map<double, double> fractions_;  // of the labels that occur

@@ -12,17 +12,18 @@ class HistoryWriter : public OutputWriter {
 
   std::vector<io::Path> paths() const override { return {path_}; }
 
-  void open(Count frames) override {
+  bool is_growing() const override { return true; }
+
+  void prepare(const Frames& frames) override {
+    ranks::on_first([&] {
+      if (frames.recorded > 0) kept_ = length_of_rows(frames.recorded);
+    });
+  }
+
+  void open(const Frames& /*frames*/) override {
     if (!ranks::is_first()) return;
-    file_.emplace(path_, frames == 0 ? io::File::Mode::create : io::File::Mode::update);
-    if (frames == 0) return;
-    const std::string_view text = file_->contents();
-    std::size_t kept = 0;
-    for (Count line = 0; line <= frames; ++line) {
-      kept = text.find('\n', kept) + 1;
-      if (kept == 0) refuse_to_resume(path_, "rows");
-    }
-    file_->truncate(static_cast<Count>(kept));
+    file_.emplace(path_, kept_ == 0 ? io::File::Mode::create : io::File::Mode::update);
+    file_->truncate(kept_);
   }
 
   void record(Count frame, const Summary& summary) override {
@@ -42,8 +43,19 @@ class HistoryWriter : public OutputWriter {
   }
 
  private:
+  Count length_of_rows(Count rows) const {
+    io::File file(path_, io::File::Mode::read);
+    std::size_t length = 0;
+    for (Count line = 0; line <= rows; ++line) {
+      length = file.contents().find('\n', length) + 1;
+      if (length == 0) refuse_to_resume(path_, "rows");
+    }
+    return static_cast<Count>(length);
+  }
+
   io::Path path_;
   Model& model_;
+  Count kept_ = 0;                // bytes
   std::optional<io::File> file_;  // on the first rank
 };
 

@@ -1,4 +1,4 @@
-#include "io/gdal.hpp"
+#include "io/tiff.hpp"
 #include "parallel/ranks.hpp"
 #include "run/output.hpp"
 
@@ -23,10 +23,6 @@ class MapWriter : public OutputWriter {
     for (const auto& entry : maps_) paths.push_back(entry.second);
     return paths;
   }
-
-  void open(Count /*frames*/) override {}
-  void record(Count /*frame*/, const Summary& /*summary*/) override {}
-  void secure() override {}
 
   void finish() override {
     for (const auto& entry : maps_) {

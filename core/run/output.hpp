@@ -2,12 +2,17 @@
 
 #include <memory>
 
-#include "case/case.hpp"
-#include "io/file.hpp"
-#include "model/model.hpp"
-#include "run/options.hpp"
+#include "run/provenance.hpp"
 
 namespace nijimi {
+
+// The times of all of a run's frames, and how many of them it has recorded.
+struct Frames {
+  std::vector<double> times;
+  Count recorded = 0;
+
+  std::span<const double> so_far() const { return std::span(times).first(recorded); }
+};
 
 // One kind of file that a run writes at its output times. Every rank makes each call.
 class OutputWriter {
@@ -15,28 +20,32 @@ class OutputWriter {
   virtual ~OutputWriter() = default;
 
   virtual std::vector<io::Path> paths() const = 0;
+  // Whether those grow frame by frame, or else appear at the end.
+  virtual bool is_growing() const { return false; }
+  // Where it keeps frames until the end, if it does.
+  virtual io::Path spool() const { return {}; }
 
-  // Gets ready for frame number `frames`, keeping the earlier ones. With 0, starts afresh.
-  virtual void open(Count frames) = 0;
-  virtual void record(Count frame, const Summary& summary) = 0;
+  // Does what may fail, as on a full disk, while an older run's files are still there.
+  virtual void prepare(const Frames& /*frames*/) {}
+  // Gets ready for the next frame, keeping those that have been recorded.
+  virtual void open(const Frames& /*frames*/) {}
+  virtual void record(Count /*frame*/, const Summary& /*summary*/) {}
 
   // Makes the frames so far safe on disk, before a checkpoint says that they are.
-  virtual void secure() = 0;
+  virtual void secure() {}
   virtual void finish() { secure(); }
 };
 
-std::unique_ptr<OutputWriter> make_result_writer(const Case& problem, Model& model);
+// A steady case has no provenance, since there is nothing to go on with.
+std::unique_ptr<OutputWriter> make_result_writer(const Case& problem, Model& model,
+                                                 const std::optional<Provenance>& provenance);
 std::unique_ptr<OutputWriter> make_history_writer(const Case& problem, Model& model);
 std::unique_ptr<OutputWriter> make_map_writer(const Case& problem, Model& model);
 std::unique_ptr<OutputWriter> make_picture_writer(const Case& problem, Model& model,
                                                   const io::Path& path);
+std::unique_ptr<OutputWriter> make_npy_writer(Model& model, const io::Path& path, int ring);
 
-// One for each output that the case asks for. They touch no file until they are opened.
-using Writers = std::vector<std::unique_ptr<OutputWriter>>;
-Writers make_writers(const Case& problem, Model& model);
-
-// Refuses a run whose files could not be written, or would replace something. Changes nothing.
-void check_outputs(const Case& problem, const Writers& writers, const RunOptions& options);
+bool is_spool(const io::Path& path);
 
 // For a file that has fewer of its `parts`, frames or rows, than when the checkpoint was written.
 [[noreturn]] void refuse_to_resume(const io::Path& path, const std::string& parts);

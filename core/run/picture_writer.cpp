@@ -2,11 +2,14 @@
 #include "io/gif.hpp"
 #include "io/plot.hpp"
 #include "io/png.hpp"
+#include "io/result_file.hpp"
 #include "parallel/ranks.hpp"
 #include "run/output.hpp"
 
 namespace nijimi {
 namespace {
+
+constexpr std::string_view spool_mark = "nijimi gif spool";
 
 // The cells that a picture shows, on every rank.
 std::vector<double> gather_samples(Model& model, int field, const io::Plot& plot) {
@@ -53,23 +56,29 @@ class PictureWriter : public OutputWriter {
         spool_path_(path_.string() + ".frames"),
         is_animated_(io::extension_of(path_) == ".gif"),
         is_steady_(!problem.time),
-        times_(problem.output_times()),
+        result_(problem.output.file),
         model_(model),
         plot_{problem.grid, label_of(model.fields()[0]), {}},
         frame_bytes_(plot_.samples().count() * Count{sizeof(double)}) {}
 
   std::vector<io::Path> paths() const override { return {path_}; }
 
-  void open(Count frames) override {
+  io::Path spool() const override { return is_animated_ ? spool_path_ : io::Path(); }
+
+  void open(const Frames& frames) override {
+    times_ = frames.times;
     if (!is_animated_ || !ranks::is_first()) return;
-    spool_.emplace(spool_path_, frames == 0 ? io::File::Mode::create : io::File::Mode::update);
-    if (spool_->size() < frames * frame_bytes_) refuse_to_resume(spool_path_, "frames");
+    const bool is_new = frames.recorded == 0 || !exists(spool_path_);
+    if (is_new) start_spool(frames.recorded);
+    spool_.emplace(spool_path_, io::File::Mode::update);
+    first_byte_ = is_spool(spool_path_) ? std::ssize(spool_mark) : 0;
+    if (spool_->size() < start_of(frames.recorded)) refuse_to_resume(spool_path_, "frames");
   }
 
   void record(Count frame, const Summary& /*summary*/) override {
     if (!is_animated_) return;
     const std::vector<double> values = gather_samples(model_, 0, plot_);
-    if (spool_) spool_->write_at(frame * frame_bytes_, std::as_bytes(std::span(values)));
+    if (spool_) spool_->write_at(start_of(frame), std::as_bytes(std::span(values)));
   }
 
   void secure() override {
@@ -93,6 +102,26 @@ class PictureWriter : public OutputWriter {
   }
 
  private:
+  Count start_of(Count frame) const { return first_byte_ + frame * frame_bytes_; }
+
+  // A run that goes on from its end finds its earlier frames in the result.
+  void start_spool(Count frames) const {
+    if (frames > 0 && result_.empty()) refuse_to_resume(spool_path_, "frames");
+    const io::AsideGuard guard(spool_path_);
+    io::File spool(io::aside(spool_path_), io::File::Mode::create);
+    spool.append(spool_mark);
+    for (Count frame = 0; frame < frames; ++frame) {
+      io::StoredField field(result_, model_.fields()[0].name, frame);
+      std::vector<double> values;
+      visit_cells(plot_.samples(), [&](const Cell& sample) {
+        values.push_back(field.at({plot_.sampled_index(0, sample[0]),
+                                   plot_.sampled_index(1, sample[1]), plot_.sampled_index(2, 0)}));
+      });
+      spool.write_at(spool.size(), std::as_bytes(std::span(values)));
+    }
+    io::put_in_place(spool_path_);
+  }
+
   std::string caption(double time) const {
     return is_steady_ ? "steady" : "t = " + brief(time) + " s";
   }
@@ -100,7 +129,7 @@ class PictureWriter : public OutputWriter {
   void write_animation(io::File& spool) {
     std::vector<double> values(plot_.samples().count());
     const auto load = [&](Count frame) {
-      spool.read_at(frame * frame_bytes_, std::as_writable_bytes(std::span(values)));
+      spool.read_at(start_of(frame), std::as_writable_bytes(std::span(values)));
     };
     Extremes range;
     for (Count frame = 0; frame < std::ssize(times_); ++frame) {
@@ -111,19 +140,24 @@ class PictureWriter : public OutputWriter {
       load(frame);
       return plot_.draw(values, range.min, range.max, caption(times_[frame]));
     });
-    remove(spool_path_);
   }
 
   io::Path path_, spool_path_;
   bool is_animated_, is_steady_;
+  io::Path result_;
   std::vector<double> times_;
   Model& model_;
   io::Plot plot_;
   Count frame_bytes_;
+  Count first_byte_ = 0;
   std::optional<io::File> spool_;  // on the first rank
 };
 
 }  // namespace
+
+bool is_spool(const io::Path& path) {
+  return io::File(path, io::File::Mode::read).contents().starts_with(spool_mark);
+}
 
 std::unique_ptr<OutputWriter> make_picture_writer(const Case& problem, Model& model,
                                                   const io::Path& path) {

@@ -1,68 +1,108 @@
 #include "io/xdmf.hpp"
 #include "parallel/ranks.hpp"
+#include "run/end_state.hpp"
 #include "run/output.hpp"
 
 namespace nijimi {
 namespace {
 
+// Each rank writes its values straight to their places in the file.
 class ResultWriter : public OutputWriter {
  public:
-  ResultWriter(const Case& problem, Model& model)
-      : path_(problem.output.file), model_(model), layout_{problem.grid,
-                                                           problem.coordinate_system,
-                                                           std::ssize(problem.output_times()),
-                                                           {},
-                                                           model.has_single_results(),
-                                                           problem.text} {
+  ResultWriter(const Case& problem, Model& model, const std::optional<Provenance>& provenance)
+      : path_(problem.output.file),
+        identity_(problem.identity),
+        model_(model),
+        provenance_(provenance),
+        layout_{problem.grid, problem.coordinate_system,  0,
+                {},           model.has_single_results(), problem.text},
+        xdmf_(path_, layout_) {
     for (const FieldInfo& field : model.fields())
       layout_.fields.push_back({field.name, field.units, field.role == FieldInfo::Role::frames});
   }
 
   std::vector<io::Path> paths() const override { return {path_, io::xdmf_beside(path_)}; }
+  bool is_growing() const override { return true; }
 
-  void open(Count frames) override {
-    if (ranks::is_first() && frames == 0) {
-      io::create_result_file(path_, layout_);
-      io::write_xdmf(path_, layout_);
-    } else if (frames > 0 && std::ssize(io::frame_times(path_)) < frames) {
-      refuse_to_resume(path_, "frames");
-    }
-    ranks::barrier();
+  // A run that goes on to another end needs a file of another length.
+  void prepare(const Frames& frames) override {
+    layout_.frames = std::ssize(frames.times);
+    const Memento memento = model_.memento();
+    ranks::on_first([&] {
+      if (frames.recorded > 0 && std::ssize(io::frame_times(path_)) < frames.recorded)
+        refuse_to_resume(path_, "frames");
+      if (frames.recorded > 0 && is_laid_out()) return;
+      new_file_.emplace(path_);
+      io::create_result_file(io::aside(path_), layout_, [&](io::Hdf5File& file) {
+        if (!provenance_) return;
+        provenance_->stamp(file, "time");
+        write_end_state(file, model_.clock(), memento);
+      });
+      if (frames.recorded > 0) io::copy_frames(path_, io::aside(path_), layout_, frames.so_far());
+    });
+  }
+
+  void open(const Frames& frames) override {
+    ranks::on_first([&] {
+      if (new_file_) io::put_in_place(path_);
+      new_file_.reset();
+      if (frames.recorded > 0) xdmf_.write(frames.so_far());
+    });
+    values_.emplace(path_, layout_);
   }
 
   void record(Count frame, const Summary& /*summary*/) override {
-    io::Hdf5File file(path_, io::Hdf5File::Mode::update_together);
-    write_fields(file, FieldInfo::Role::frames, frame);
-    if (frame == 0) write_fields(file, FieldInfo::Role::backdrop, frame);
-    if (frame == 0 || frame + 1 == layout_.frames) write_fields(file, FieldInfo::Role::map, frame);
+    if (!values_) return;
+    const bool is_last = frame + 1 == layout_.frames;
+    write_fields(*values_, FieldInfo::Role::frames, frame);
+    if (frame == 0) write_fields(*values_, FieldInfo::Role::backdrop, frame);
+    if (frame == 0 || is_last) write_fields(*values_, FieldInfo::Role::map, frame);
+    const Memento memento = is_last && provenance_ ? model_.memento() : Memento{};
     ranks::barrier();
-    if (ranks::is_first()) io::write_frame_time(file, frame, model_.clock().time);
-    file.close();
+    if (!ranks::is_first()) return;
+    if (!memento.empty()) {
+      io::Hdf5File file(path_, io::Hdf5File::Mode::update);
+      write_end_state(file, model_.clock(), memento);
+      file.close();
+    }
+    values_->write_time(frame, model_.clock().time);
+    xdmf_.append(frame, model_.clock().time);
   }
 
   void secure() override {
-    io::File(path_, io::File::Mode::update).sync();
-    if (ranks::is_first()) io::write_xdmf(path_, layout_);
+    if (values_) values_->sync();
   }
 
  private:
-  void write_fields(io::Hdf5File& file, FieldInfo::Role role, Count frame) {
+  bool is_laid_out() const {
+    const io::Hdf5File file(path_, io::Hdf5File::Mode::read);
+    return file.shape("time").at(0) == layout_.frames && file.has_attribute("time", "identity") &&
+           file.text("time", "identity") == identity_;
+  }
+
+  void write_fields(io::ResultValues& file, FieldInfo::Role role, Count frame) {
     for (const int field : fields_with_role(model_, role)) {
       visit_slabs(model_, field, [&](const Box& slab, std::span<const double> values) {
-        io::write_field_part(file, layout_, field, frame, slab, values);
+        file.write(field, frame, slab, values);
       });
     }
   }
 
   io::Path path_;
+  std::string identity_;
   Model& model_;
+  const std::optional<Provenance>& provenance_;
   io::ResultLayout layout_;
+  io::XdmfFile xdmf_;
+  std::optional<io::AsideGuard> new_file_;  // on the first rank, until it is in place
+  std::optional<io::ResultValues> values_;
 };
 
 }  // namespace
 
-std::unique_ptr<OutputWriter> make_result_writer(const Case& problem, Model& model) {
-  return std::make_unique<ResultWriter>(problem, model);
+std::unique_ptr<OutputWriter> make_result_writer(const Case& problem, Model& model,
+                                                 const std::optional<Provenance>& provenance) {
+  return std::make_unique<ResultWriter>(problem, model, provenance);
 }
 
 }  // namespace nijimi

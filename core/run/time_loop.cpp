@@ -3,10 +3,8 @@
 #include "base/stopwatch.hpp"
 #include "parallel/ranks.hpp"
 #include "parallel/runtime.hpp"
-#include "run/checkpoint.hpp"
-#include "run/output.hpp"
+#include "run/outputs.hpp"
 #include "run/progress.hpp"
-#include "run/save.hpp"
 #include "run/signals.hpp"
 
 namespace nijimi {
@@ -32,60 +30,52 @@ class TimeLoop {
   TimeLoop(const Case& problem, Model& model, const RunOptions& options)
       : case_(problem),
         model_(model),
-        options_(options),
-        writers_(make_writers(problem, model)),
-        output_times_(problem.output_times()),
+        is_resumed_(options.resume),
+        outputs_(problem, model, options),
         spell_(model.steps_per_pass()) {
-    check_outputs(problem, writers_, options);
-    if (!options.checkpoint.empty()) checkpoint_.emplace(options.checkpoint, problem, model);
+    ranks::on_first([&] {
+      const std::string obstacle = options.force || options.resume ? "" : outputs_.obstacle();
+      if (!obstacle.empty()) throw InputError(obstacle);
+    });
   }
 
   RunResult run() {
     model_.start();
-    if (options_.resume && checkpoint_) frames_ = checkpoint_->read();
+    if (is_resumed_) outputs_.resume();
+    const double start = model_.clock().time;
     fence();
     const Stopwatch stopwatch;
     if (case_.time) {
-      step_to_end(case_.time->end);
+      step_to_end();
     } else {
       model_.advance(0, 1);
-      open_writers();
+      outputs_.open();
       record_if_due();
     }
     RunResult result{summary_ ? *summary_ : model_.summary(), model_.readings(), 0};
     result.seconds = stopwatch.seconds();
 
-    if (!options_.save.empty()) save_field(model_, options_.save, options_.save_ring);
-    for (const auto& writer : writers_) writer->finish();
-    ranks::barrier();
-    if (checkpoint_ && ranks::is_first()) remove(checkpoint_->path());
+    result.start = start;
+    outputs_.finish();
     return result;
   }
 
  private:
-  void open_writers() {
-    // An older run's checkpoint would describe files that are about to go.
-    if (checkpoint_ && !options_.resume && ranks::is_first()) remove(checkpoint_->path());
-    for (const auto& writer : writers_) writer->open(frames_);
-  }
-
   void record_if_due() {
-    if (frames_ == std::ssize(output_times_) || model_.clock().time < output_times_[frames_])
-      return;
-    if (!writers_.empty()) {
-      summary_ = model_.summary();
-      for (const auto& writer : writers_) writer->record(frames_, *summary_);
-    }
-    ++frames_;
+    const Frames& frames = outputs_.frames();
+    if (frames.recorded < std::ssize(frames.times) &&
+        model_.clock().time >= frames.times[frames.recorded])
+      summary_ = outputs_.record();
   }
 
-  void step_to_end(double end) {
+  void step_to_end() {
+    const double end = outputs_.frames().times.back();
     std::optional<SignalWatch> watch;
-    if (checkpoint_) watch.emplace();
-    open_writers();
+    if (outputs_.checkpoint()) watch.emplace();
+    outputs_.open();
     record_if_due();
     Progress progress(model_.clock().time, end);
-    for (const double stop : output_times_) {
+    for (const double stop : outputs_.frames().times) {
       while (model_.clock().time < stop) {
         const Stopwatch stopwatch;
         const Count steps_before = model_.clock().steps;
@@ -110,31 +100,28 @@ class TimeLoop {
   }
 
   void attend_to(const News& news) {
+    const auto& checkpoint = outputs_.checkpoint();
     const bool is_checkpoint_due =
-        checkpoint_ &&
+        checkpoint &&
         (news.signal != 0 || news.seconds_since_checkpoint >= 60 * case_.output.checkpoint_minutes);
     if (is_checkpoint_due || news.seconds_since_check > std::max(2.0, 30 * news.spell_seconds)) {
       model_.summary();  // stops a run whose values are no longer finite
       since_check_ = {};
     }
-    if (!is_checkpoint_due || !checkpoint_) return;
-    for (const auto& writer : writers_) writer->secure();
-    checkpoint_->write(frames_);
+    if (!is_checkpoint_due || !checkpoint) return;
+    outputs_.write_checkpoint();
     since_checkpoint_ = {};
     if (news.signal != 0) {
       throw Interrupted("stopped at t = " + brief(model_.clock().time) +
-                            " s; --resume goes on from " + checkpoint_->path().string(),
+                            " s; --resume goes on from " + checkpoint->path().string(),
                         news.signal);
     }
   }
 
   const Case& case_;
   Model& model_;
-  const RunOptions& options_;
-  Writers writers_;
-  std::optional<Checkpoint> checkpoint_;
-  std::vector<double> output_times_;
-  Count frames_ = 0;
+  bool is_resumed_;
+  Outputs outputs_;
   Count spell_;
   std::optional<Summary> summary_;  // of the present state, if already taken
   Stopwatch since_check_, since_checkpoint_;
@@ -144,6 +131,11 @@ class TimeLoop {
 
 RunResult run_to_end(const Case& problem, Model& model, const RunOptions& options) {
   return TimeLoop(problem, model, options).run();
+}
+
+std::string check_outputs(const Case& problem, Model& model, const RunOptions& options) {
+  const Outputs outputs(problem, model, options);
+  return options.force || options.resume ? "" : outputs.obstacle();
 }
 
 }  // namespace nijimi

@@ -10,10 +10,14 @@ struct RunResult {
   Summary summary;
   std::vector<Reading> readings;
   double seconds = 0;  // stepping, outputs on the way and the final read, but not the set-up
+  double start = 0;    // the time that it went on from
 };
 
 // Starts the model, takes it to the end, and writes the case's outputs. Before all that, it
 // refuses a run whose files could not be written, or would replace something.
 RunResult run_to_end(const Case& problem, Model& model, const RunOptions& options = {});
+
+// Refuses as that does, and changes nothing. But of a file in the way, it only returns the message.
+std::string check_outputs(const Case& problem, Model& model, const RunOptions& options);
 
 }  // namespace nijimi

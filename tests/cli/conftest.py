@@ -6,6 +6,14 @@ import pytest
 PROGRAM = os.path.abspath(os.environ["NIJIMI"])
 EXAMPLES = os.path.abspath(os.path.join(os.path.dirname(__file__), "..", "..", "examples"))
 needs_gdal = pytest.mark.skipif(os.environ.get("NIJIMI_GDAL") == "OFF", reason="built without GDAL")
+is_sanitized = os.environ.get("NIJIMI_SANITIZE") == "ON"
+# Open MPI's. Other MPIs pass over them.
+os.environ.update(
+    OMPI_ALLOW_RUN_AS_ROOT="1",
+    OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
+    OMPI_MCA_rmaps_base_oversubscribe="1",
+    OMPI_MCA_orte_execute_quiet="1",
+)
 
 
 class Report(dict):
@@ -14,16 +22,7 @@ class Report(dict):
 
 
 def command(arguments, ranks=None):
-    launcher = []
-    if ranks:
-        launcher = [
-            os.environ["NIJIMI_MPIEXEC"],
-            "--allow-run-as-root",
-            "--oversubscribe",
-            "--quiet",
-            "-n",
-            ranks,
-        ]
+    launcher = [os.environ["NIJIMI_MPIEXEC"], "-n", ranks] if ranks else []
     return [str(word) for word in [*launcher, PROGRAM, *arguments]]
 
 

@@ -23,7 +23,14 @@ def write_case():
     Path("power.csv").write_text("0,0\n1005,0.01\n1005,0\n3000,0.02\n")
 
 
-def start(*options, ranks=None, rows=20):
+def rows_so_far():
+    try:
+        return Path("out.csv").read_text().count("\n")
+    except FileNotFoundError:
+        return 0
+
+
+def start(*options, ranks=None, rows=20, checkpoint="out.checkpoint"):
     """Returns the running process once it has a checkpoint, and so many rows of history."""
     process = subprocess.Popen(
         command(["run", "case.toml", *options], ranks),
@@ -31,7 +38,7 @@ def start(*options, ranks=None, rows=20):
         stderr=subprocess.PIPE,
         text=True,
     )
-    while not (Path("out.checkpoint").exists() and Path("out.csv").read_text().count("\n") > rows):
+    while not (any(Path().glob(checkpoint)) and rows_so_far() > rows):
         assert process.poll() is None, process.communicate()
         time.sleep(0.001)
     return process

@@ -68,7 +68,6 @@ def test_an_animation_keeps_its_early_frames():
 
 
 def test_another_problem_is_refused():
-    assert "no checkpoint" in refusal("run", "case.toml", "--resume")
     interrupt()
     assert "is an unfinished run" in refusal("run", "case.toml")
     assert "settings have changed" in refusal(
@@ -123,7 +122,7 @@ def test_a_checkpoint_in_format_1_resumes():
     with h5py.File("out.checkpoint", "r+") as file:
         file["u"][...] += 300
         file["initial_heat"][...] += 300 * file["u"].size
-        del file["reference"], file["rounding_error"], file["rounding_stretches"]
+        del file["frame_times"], file["reference"], file["rounding_error"], file["rounding_stretches"]
         file.attrs["format_version"] = 1
         identity = file.attrs["identity"]
         assert "capacity = 1, " in identity

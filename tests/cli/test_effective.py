@@ -64,3 +64,14 @@ def test_a_random_network_matches_a_direct_solve():
 def test_bad_input(options, words):
     np.save("labels.npy", [[0, 3], [3, 0]])
     assert words in refusal("effective", "labels.npy", "--conductivity", *options.split())
+
+
+def test_thresholds_turn_greys_into_labels():
+    greys = np.tile([[10.5, 99.9, 100, 140, 200]], (3, 1))
+    report = effective(greys, "0=1,1=2,2=4", "--threshold", "100,200")
+    assert [report.number(f"FRACTION.{label}") for label in range(3)] == [0.4, 0.4, 0.2]
+    assert report.number("EFFECTIVE.x") == pytest.approx(5 / (2 + 1 + 0.25), rel=1e-8)
+    assert "give --threshold" in refusal("effective", "labels.npy", "--conductivity", "0=1")
+    assert "from 0 to 1" in refusal(
+        "effective", "labels.npy", "--conductivity", "0=1,255=2", "--threshold", 128
+    )

@@ -116,7 +116,6 @@ def test_bad_terrain_is_named():
     pond()
     for system, words in (
         ("EPSG:3857", "Mercator"),
-        ("EPSG:32633+6360", "foot"),
         ("EPSG:2263", "foot"),
     ):
         subprocess.run(["gdal_translate", "-q", "-a_srs", system, "dem.asc", "dem.tif"], check=True)

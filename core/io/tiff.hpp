@@ -1,6 +1,6 @@
 #pragma once
 
-// TIFF, GeoTIFF and ESRI ASCII grids, through GDAL.
+// TIFF and GeoTIFF, through GDAL.
 
 #include <functional>
 #include <vector>
@@ -13,8 +13,7 @@ namespace nijimi::io {
 // Refuses a file that needs GDAL, in a build without it.
 void require_gdal(const Path& path);
 
-// Cells without data are NaN.
-std::shared_ptr<Raster> open_with_gdal(const Path& path);
+std::shared_ptr<Raster> open_tiff(const Path& path);
 
 // Asks for each row j once, from the largest y down.
 using RowSource = std::function<std::vector<double>(int j)>;

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+
+#include "case/case.hpp"
+#include "case/entry.hpp"
+#include "case/series.hpp"
+
+namespace nijimi {
+
+// Reads the entries { series = ... } of a case, and puts dated ones on one clock.
+class SeriesReader {
+ public:
+  SeriesReader(const Entry& root, io::Path folder);
+
+  // With rows that span a run. If it is held, each value lasts until the next row.
+  Series read(const Entry& entry, const std::string& unit, bool is_held, const Period& run);
+
+ private:
+  const io::SeriesFile& file_of(const Entry& entry);
+  std::optional<io::Date> first_date(const Entry& entry);
+  double seconds_from_start(const Entry& entry, const io::Date& date) const;
+
+  io::Path folder_;
+  std::map<io::Path, io::SeriesFile> files_;
+  std::optional<io::Date> start_;
+  bool is_start_given_ = false;
+};
+
+}  // namespace nijimi

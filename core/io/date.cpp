@@ -1,0 +1,98 @@
+#include "io/date.hpp"
+
+#include <date/date.h>
+
+#include <initializer_list>
+#include <regex>
+#include <sstream>
+
+#include "base/text.hpp"
+
+namespace nijimi::io {
+namespace {
+
+constexpr std::size_t longest_date = 64;
+
+// Reads the first of the formats that the text starts with, and removes it from the text.
+template <class Value>
+std::optional<Value> take_formatted(std::string_view& text,
+                                    std::initializer_list<const char*> formats) {
+  for (const char* format : formats) {
+    // The mark keeps the stream from ending, so that it can tell how far it has read.
+    std::istringstream stream(std::string(text) + '|');
+    Value value{};
+    if (!(stream >> date::parse(format, value))) continue;
+    text = trimmed(text.substr(stream.tellg()));
+    return value;
+  }
+  return std::nullopt;
+}
+
+bool take_prefix(std::string_view& text, std::string_view word) {
+  if (lower_case(text.substr(0, word.size())) != word) return false;
+  text = trimmed(text.substr(word.size()));
+  return true;
+}
+
+std::optional<date::year_month_day> take_day(std::string_view& text, DayOrder order) {
+  using Day = date::year_month_day;
+  if (text.find_first_not_of("0123456789") == 4)
+    return take_formatted<Day>(text, {"%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y年%m月%d日"});
+  const auto day = order == DayOrder::day_first
+                       ? take_formatted<Day>(text, {"%d/%m/%Y", "%d.%m.%Y", "%d-%m-%Y"})
+                       : take_formatted<Day>(text, {"%m/%d/%Y", "%m.%d.%Y", "%m-%d-%Y"});
+  return day ? day : take_formatted<Day>(text, {"%d-%b-%Y", "%d %b %Y", "%b %d, %Y", "%b %d %Y"});
+}
+
+// Gauges end a day at 24:00.
+std::optional<double> take_time_of_day(std::string_view& text) {
+  const auto clock = take_formatted<std::chrono::microseconds>(text, {"%H:%M:%S", "%H:%M"});
+  if (!clock) return std::nullopt;
+  const double seconds = std::chrono::duration<double>(*clock).count();
+  constexpr double noon = 12 * 3600;
+  if (seconds > 2 * noon) return std::nullopt;
+  if (take_prefix(text, "am")) return std::fmod(seconds, noon);
+  return take_prefix(text, "pm") ? std::fmod(seconds, noon) + noon : seconds;
+}
+
+std::optional<double> take_offset(std::string_view& text) {
+  const bool is_utc =
+      take_prefix(text, "z") || take_prefix(text, "utc") || take_prefix(text, "gmt");
+  const double sign = take_prefix(text, "+") ? 1 : take_prefix(text, "-") ? -1 : 0;
+  if (sign == 0) return is_utc ? std::optional(0.0) : std::nullopt;
+  const auto ahead = take_formatted<std::chrono::minutes>(text, {"%H:%M", "%2H%2M", "%H"});
+  if (!ahead) text = "?";
+  return sign * 60 * static_cast<double>(ahead.value_or(std::chrono::minutes()).count());
+}
+
+}  // namespace
+
+std::optional<Date> parse_date(std::string_view text, DayOrder order) {
+  if (text.size() > longest_date) return std::nullopt;
+  const auto day = take_day(text, order);
+  // A year of two digits could be a day.
+  if (!day || !day->ok() || day->year() < date::year(1000)) return std::nullopt;
+  Date moment{86400.0 * date::sys_days(*day).time_since_epoch().count(), std::nullopt};
+  if (text.empty()) return moment;
+  if (!take_prefix(text, "t")) take_prefix(text, ",");
+  const auto clock = take_time_of_day(text);
+  moment.seconds += clock.value_or(0);
+  moment.offset = take_offset(text);
+  return clock && text.empty() ? std::optional(moment) : std::nullopt;
+}
+
+bool is_time_of_day(std::string_view text) {
+  if (text.size() > longest_date || !take_time_of_day(text)) return false;
+  take_offset(text);
+  return text.empty();
+}
+
+std::optional<double> offset_named_in(const std::string& heading) {
+  static const std::regex zone(R"((^|[^a-z])((utc|gmt) ?([+-][\d:]+)?))", std::regex::icase);
+  std::smatch found;
+  if (!std::regex_search(heading, found, zone)) return std::nullopt;
+  std::string_view text(found[2].first, found[2].second);
+  return take_offset(text);
+}
+
+}  // namespace nijimi::io

@@ -1,0 +1,85 @@
+#include "io/picture.hpp"
+
+#include <cctype>
+
+#include "base/error.hpp"
+#include "io/coordinate_system.hpp"
+
+namespace nijimi::io {
+namespace {
+
+// Its six lines give the steps along a row and down a column, and the first pixel's centre.
+GeoTransform read_world_file(const Path& path) {
+  const std::string contents = read_text(path);
+  std::vector<double> terms;
+  for (std::string_view text = contents; !text.empty() && terms.size() < 6;) {
+    std::string line(trimmed(take_line(text)));
+    std::ranges::replace(line, ',', '.');
+    if (!line.empty()) terms.push_back(parse_number(line).value_or(NAN));
+  }
+  if (terms.size() < 6 || !std::ranges::all_of(terms, [](double x) { return std::isfinite(x); }))
+    throw InputError(path.string() + " is not a world file, which is six lines of a number each");
+  return {terms[4] - (terms[0] + terms[2]) / 2, terms[0], terms[2],
+          terms[5] - (terms[1] + terms[3]) / 2, terms[1], terms[3]};
+}
+
+std::string fault_of(const GeoTransform& transform, bool has_system) {
+  if (transform[2] != 0 || transform[4] != 0 || transform[1] < 0)
+    return std::string("is rotated") + reprojection_advice;
+  const auto is_size = [](double length) { return length >= 1e-30 && length <= 1e30; };
+  if (!is_size(transform[1]) || !is_size(std::abs(transform[5])) ||
+      !std::isfinite(transform[0] + transform[3]))
+    return "has no usable place or size of cell";
+  const bool looks_like_degrees = transform[1] < 0.02 && std::abs(transform[0]) <= 360 &&
+                                  std::abs(transform[3]) <= 90 && std::abs(transform[0]) > 0.02;
+  if (has_system || !looks_like_degrees) return "";
+  return std::string("has no coordinate system and seems to be in degrees") + reprojection_advice;
+}
+
+}  // namespace
+
+std::optional<Path> Picture::find_sidecar(const Path& path, const std::string& extension) {
+  std::string upper = extension;
+  std::ranges::transform(upper, upper.begin(), [](unsigned char c) { return std::toupper(c); });
+  for (const std::string& spelling : {extension, upper}) {
+    const Path sidecar = Path(path).replace_extension(spelling);
+    std::error_code too_long;
+    if (is_regular_file(sidecar, too_long)) return sidecars.emplace_back(sidecar);
+  }
+  return std::nullopt;
+}
+
+void Picture::take_tags(const Path& path, Tags tags) {
+  const std::string own = extension_of(path);
+  for (const std::string& extension :
+       {std::string{'.', own[1], own.back(), 'w'}, own + "w", std::string(".wld")}) {
+    const auto world_file = find_sidecar(path, extension);
+    if (world_file && !tags.transform) tags.transform = read_world_file(*world_file);
+  }
+  const auto prj = find_sidecar(path, ".prj");
+  if (prj && tags.coordinate_system.empty()) tags.coordinate_system = trimmed(read_text(*prj));
+
+  no_data_ = tags.no_data;
+  unit = tags.unit;
+  unpacked = tags.unpacked;
+  is_downward = tags.is_downward;
+  if (tags.transform) {
+    const GeoTransform& to_map = *tags.transform;
+    is_top_first_ = to_map[5] < 0;
+    place = {{to_map[0], to_map[3] + (is_top_first_ ? cells[1] * to_map[5] : 0), 0},
+             {to_map[1], std::abs(to_map[5]), 0},
+             2,
+             "",
+             fault_of(to_map, !tags.coordinate_system.empty())};
+  }
+  if (tags.coordinate_system.empty()) return;
+
+  const CoordinateSystem system(tags.coordinate_system, prj.value_or(path));
+  height_unit = system.height_unit();
+  is_downward = is_downward || system.is_downward();
+  if (!place) return;
+  place->coordinate_system = system.horizontal_wkt();
+  if (place->fault.empty()) place->fault = system.fault_over(*place, cells);
+}
+
+}  // namespace nijimi::io

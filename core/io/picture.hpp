@@ -1,0 +1,47 @@
+#pragma once
+
+// What PNG, TIFF and ASCII grids share: rows from the top, and tags in the file or beside it.
+
+#include "io/raster.hpp"
+
+namespace nijimi::io {
+
+// GDAL's: x at the top left corner, its change along a row and down a column; then the same for y.
+using GeoTransform = std::array<double, 6>;
+
+struct Tags {
+  std::optional<GeoTransform> transform;
+  std::string coordinate_system;  // as WKT, or as an old-style .prj
+  std::string unit;
+  Conversion unpacked;
+  std::optional<double> no_data;
+  bool is_downward = false;
+};
+
+class Picture : public Raster {
+ public:
+  double stored(const Cell& cell) final {
+    const double value =
+        pixel({cell[0], is_top_first_ ? cells[1] - 1 - cell[1] : cell[1], cell[2]});
+    return value == no_data_ ? NAN : value;
+  }
+
+ protected:
+  virtual double pixel(const Cell& place) = 0;
+
+  // Once `cells` is set. A world file and a .prj give what the tags lack.
+  void take_tags(const Path& path, Tags tags);
+
+  // The file with this name's stem and another extension, in either case. It is noted as a sidecar.
+  std::optional<Path> find_sidecar(const Path& path, const std::string& extension);
+  // The same for name.tif.aux.xml and the like.
+  std::optional<Path> find_suffixed(const Path& path, const std::string& suffix) {
+    return find_sidecar(path.string() + ".", suffix);
+  }
+
+ private:
+  bool is_top_first_ = true;
+  std::optional<double> no_data_;
+};
+
+}  // namespace nijimi::io

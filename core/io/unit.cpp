@@ -1,0 +1,112 @@
+#include "io/unit.hpp"
+
+#include <fmt/format.h>
+#include <udunits2.h>
+
+#include <cmath>
+#include <map>
+#include <memory>
+#include <regex>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace nijimi::io {
+namespace {
+
+constexpr std::size_t longest_unit = 60;
+
+using Unit = std::unique_ptr<ut_unit, decltype(&ut_free)>;
+
+const ut_system* unit_system() {
+  static const ut_system* const system = [] {
+    ut_set_error_message_handler(ut_ignore);
+    return ut_read_xml(nullptr);
+  }();
+  if (system == nullptr) {
+    throw InputError(
+        "cannot read the database of UDUNITS-2; install it, or set UDUNITS2_XML_PATH to it");
+  }
+  return system;
+}
+
+// The field's own spellings. To UDUNITS, C is a coulomb and Mm a megametre.
+std::string respelled(const std::string& text) {
+  static const std::map<std::string, std::string> spellings{{"c", "degC"},
+                                                            {"f", "degF"},
+                                                            {"k", "K"},
+                                                            {"hrs", "h"},
+                                                            {"mins", "min"},
+                                                            {"secs", "s"},
+                                                            {"cfs", "ft3/s"},
+                                                            {"cms", "m3/s"},
+                                                            {"cumecs", "m3/s"},
+                                                            {"ftus", "US_survey_foot"},
+                                                            {"us-ft", "US_survey_foot"},
+                                                            {"foot_us", "US_survey_foot"}};
+  static const std::regex degrees("^(deg(rees?)?\\.?|°|º|\xB0)[ _]?(?=[cfk]$)");
+  const auto known = spellings.find(std::regex_replace(lower_case(text), degrees, ""));
+  if (known != spellings.end()) return known->second;
+  static const std::regex capital(R"(\bM(?=[ms]\b))");
+  static const std::regex per_interval(R"(/ ?(\d+) ?([A-Za-z]+)$)");
+  return std::regex_replace(std::regex_replace(text, capital, "m"), per_interval, "/($1 $2)");
+}
+
+std::optional<Conversion> convert_as_spelled(const std::string& from, const std::string& to) {
+  const Unit source(ut_parse(unit_system(), from.c_str(), UT_UTF8), ut_free);
+  const Unit target(ut_parse(unit_system(), to.c_str(), UT_UTF8), ut_free);
+  if (!source || !target) return std::nullopt;
+  const std::unique_ptr<cv_converter, decltype(&cv_free)> converter(
+      ut_get_converter(source.get(), target.get()), cv_free);
+  if (!converter) return std::nullopt;
+  const auto at = [&](double value) { return cv_convert_double(converter.get(), value); };
+  const Conversion line{at(1) - at(0), at(0)};
+  // UDUNITS also converts to reciprocals and logarithms.
+  const bool is_linear = std::abs(at(10) - line(10)) <= 1e-9 * line.scale;
+  return is_linear && std::isnormal(line.scale) ? std::optional(line) : std::nullopt;
+}
+
+}  // namespace
+
+bool Conversion::is_like(const Conversion& other) const {
+  return std::abs(scale / other.scale - 1) < 1e-5 && std::abs(offset - other.offset) < 1e-5;
+}
+
+std::optional<Conversion> find_conversion(const std::string& from, const std::string& to) {
+  if (from == to && !from.empty()) return Conversion{};
+  if (to == unstated_temperature) {
+    const auto kelvin = find_conversion(from, "K");
+    return kelvin && kelvin->is_like({1, kelvin->offset}) ? std::optional(Conversion{})
+                                                          : std::nullopt;
+  }
+  if (from.empty() || to.empty() || from.size() > longest_unit) return std::nullopt;
+  const std::string written = respelled(std::string(trimmed(from)));
+  std::string as_one_name = written;
+  std::ranges::replace(as_one_name, ' ', '_');
+  for (const std::string& spelling : {written, lower_case(written), as_one_name}) {
+    if (const auto conversion = convert_as_spelled(spelling, to)) return conversion;
+  }
+  return std::nullopt;
+}
+
+Conversion choose_conversion(const std::string& stated, const std::string& given,
+                             const std::string& wanted, const std::string& key) {
+  if (wanted.empty() && !given.empty()) throw InputError("this key takes no " + key);
+  if (wanted.empty() || given == "1" || (stated.empty() && given.empty())) return {};
+  const auto by_file = find_conversion(stated, wanted);
+  if (given.empty()) {
+    if (by_file) return *by_file;
+    throw InputError(fmt::format(
+        "its unit, '{}', cannot be converted to {}; give the right {}, or {} = \"1\" to take the "
+        "numbers as they are",
+        stated, wanted, key, key));
+  }
+  const auto by_case = find_conversion(given, wanted);
+  if (!by_case)
+    throw InputError(fmt::format("{} = \"{}\" cannot be converted to {}", key, given, wanted));
+  if (by_file && !by_file->is_like(*by_case))
+    throw InputError(fmt::format("it says '{}', but the case has {} = \"{}\"", stated, key, given));
+  return *by_case;
+}
+
+}  // namespace nijimi::io

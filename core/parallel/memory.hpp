@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+
+namespace nijimi {
+
+// The node's memory, or the least limit of this process's cgroup and those above it.
+// The kernel's files are looked for under `root`.
+double shared_memory_limit(const std::filesystem::path& root = "/");
+
+// What this process's limits on its address space and its data leave.
+double own_memory_limit();
+
+}  // namespace nijimi

@@ -1,0 +1,56 @@
+#include "run/end_state.hpp"
+
+#include "base/error.hpp"
+#include "io/result_file.hpp"
+#include "run/checkpoint.hpp"
+
+namespace nijimi {
+
+void write_end_state(io::Hdf5File& result, const Clock& clock, const Memento& memento) {
+  result.set_number("time", "end_steps", static_cast<double>(clock.steps));
+  result.set_number("time", "end_iterations", static_cast<double>(clock.iterations));
+  for (const auto& [name, numbers] : memento) {
+    if (!numbers.empty()) result.set_numbers("time", "end_" + name, numbers);
+  }
+}
+
+std::vector<double> read_end_state(const Case& problem, Model& model,
+                                   const Provenance& provenance) {
+  const io::Path& path = problem.output.file;
+  const auto refuse = [&](const std::string& why) {
+    throw InputError("there is no checkpoint to resume, and " + path.string() + " " + why);
+  };
+  std::vector<double> times = io::frame_times(path);
+  const io::Hdf5File file(path, io::Hdf5File::Mode::read);
+  if (std::ssize(times) < file.shape("time").at(0)) refuse("is unfinished; --force starts again");
+  if (!file.has_attribute("time", "identity"))
+    refuse("does not hold the state at its end; a new case can take it as its initial value");
+  const std::string difference = provenance.difference(file, "time", Checkpoint::format_version);
+  if (!difference.empty()) refuse("is of a different problem: " + difference);
+
+  const auto fields = model.fields();
+  std::vector<double> values;
+  for (int field = 0; field < std::ssize(fields); ++field) {
+    if (!fields[field].is_state) continue;
+    const io::StoredField stored(path, fields[field].name, std::ssize(times) - 1);
+    for (const Box& slab : slabs(model.partition().block())) {
+      values.resize(slab.count());
+      stored.read(slab, values);
+      for (double& value : values) value -= model.zero_of_state();
+      model.write_state(field, slab, values);
+    }
+  }
+
+  Memento memento = model.memento();  // for its names and sizes
+  for (auto& [name, numbers] : memento) {
+    if (!file.has_attribute("time", "end_" + name)) numbers.clear();
+    if (!numbers.empty()) file.read_numbers("time", "end_" + name, numbers);
+  }
+  const auto count = [&](const char* name) {
+    return static_cast<Count>(file.number("time", name));
+  };
+  model.restore({times.back(), count("end_steps"), count("end_iterations")}, memento);
+  return times;
+}
+
+}  // namespace nijimi

@@ -1,0 +1,187 @@
+#include "run/outputs.hpp"
+
+#include <set>
+
+#include "base/error.hpp"
+#include "parallel/ranks.hpp"
+#include "run/end_state.hpp"
+
+namespace nijimi {
+namespace {
+
+// By any name: through symbolic links, and as hard links.
+void require_distinct(const Case& problem, const std::vector<io::Path>& outputs) {
+  std::vector<io::Path> taken = problem.input_files;
+  std::ranges::copy(problem.sidecar_files, std::back_inserter(taken));
+  taken.push_back(problem.file);
+  std::set<io::Path> names;
+  for (const io::Path& path : outputs) {
+    std::error_code absent;
+    const auto is_same = [&](const io::Path& other) { return equivalent(path, other, absent); };
+    const bool is_new_name =
+        names.insert(weakly_canonical(absolute(io::followed(path)), absent)).second;
+    if (std::ranges::any_of(taken, is_same) || (!is_new_name && !absent))
+      throw InputError("cannot write " + path.string() +
+                       ": the run already reads or writes that file");
+  }
+}
+
+void require_own(const io::Path& path, bool is_own) {
+  if (is_own) return;
+  throw InputError("the run needs the name " + path.string() +
+                   ", but nijimi did not make that file; move it away");
+}
+
+// The ranks must agree, however late a file system tells some of them.
+bool is_true_on_first(const std::function<bool()>& test) {
+  bool answer = false;
+  ranks::on_first([&] { answer = test(); });
+  return ranks::max(answer ? 1 : 0) > 0;
+}
+
+}  // namespace
+
+Outputs::Outputs(const Case& problem, Model& model, const RunOptions& options)
+    : case_(problem), model_(model), frames_{problem.output_times()}, is_resumed_(options.resume) {
+  const Output& output = problem.output;
+  if (problem.time && !(options.checkpoint.empty() && output.file.empty()))
+    provenance_.emplace(problem, model);
+  if (provenance_ && !options.checkpoint.empty())
+    checkpoint_.emplace(options.checkpoint, problem, model, *provenance_);
+  if (!output.file.empty()) writers_.push_back(make_result_writer(problem, model, provenance_));
+  if (!output.probes.empty()) writers_.push_back(make_history_writer(problem, model));
+  if (!output.maps.empty()) writers_.push_back(make_map_writer(problem, model));
+  for (const io::Path& image : output.images)
+    writers_.push_back(make_picture_writer(problem, model, image));
+  if (!options.save.empty())
+    writers_.push_back(make_npy_writer(model, options.save, options.save_ring));
+  claim_paths();
+}
+
+// After an error, a checkpoint with nothing in it would only be in the way.
+Outputs::~Outputs() {
+  std::error_code ignored;
+  if (checkpoint_ && has_bare_checkpoint_ && ranks::is_first())
+    remove(io::followed(checkpoint_->path()), ignored);
+}
+
+std::vector<io::Path> Outputs::results() const {
+  std::vector<io::Path> paths;
+  for (const auto& writer : writers_) std::ranges::copy(writer->paths(), std::back_inserter(paths));
+  return paths;
+}
+
+void Outputs::claim_paths() {
+  std::vector<io::Path> paths = results();
+  for (const auto& writer : writers_) paths.push_back(writer->spool());
+  if (checkpoint_) paths.push_back(checkpoint_->path());
+  std::erase(paths, io::Path());
+  const bool has_twin = is_true_on_first([&] {
+    require_distinct(case_, paths);
+    for (const io::Path& path : paths) {
+      if (claims_.emplace_back(path).is_granted()) continue;
+      // Two runs that write nothing else may share a case. The first one's checkpoint serves both.
+      if (writers_.empty() && !is_resumed_) return true;
+      throw InputError("another run is writing " + path.string());
+    }
+    const bool has_checkpoint = checkpoint_ && exists(checkpoint_->path());
+    if (has_checkpoint) require_own(checkpoint_->path(), is_checkpoint(checkpoint_->path()));
+    for (const auto& writer : writers_) {
+      // Format 1 gave a spool no mark.
+      if (exists(writer->spool()))
+        require_own(writer->spool(), has_checkpoint || is_spool(writer->spool()));
+    }
+    return false;
+  });
+  if (has_twin) checkpoint_.reset();
+}
+
+std::string Outputs::obstacle() const {
+  if (checkpoint_ && exists(checkpoint_->path()))
+    return checkpoint_->path().string() +
+           " is an unfinished run; --resume goes on with it, and --force starts again";
+  for (const io::Path& path : results()) {
+    if (exists(path)) return path.string() + " already exists; --force replaces it";
+  }
+  return "";
+}
+
+void Outputs::resume() {
+  std::vector<double> times;
+  if (is_true_on_first([&] { return checkpoint_ && exists(checkpoint_->path()); })) {
+    if (checkpoint_) times = checkpoint_->read();
+  } else if (provenance_ && is_true_on_first([&] { return exists(case_.output.file); })) {
+    times = read_end_state(case_, model_, *provenance_);
+    is_from_result_ = true;
+  } else if (is_true_on_first([&] { return !obstacle().empty(); })) {
+    throw InputError(
+        "there is no checkpoint to resume, and without output.file a run cannot go on once it has "
+        "ended; --force starts again");
+  }
+  if (times.empty()) return;
+  if (model_.clock().time > frames_.times.back()) {
+    throw InputError("time.end is " + brief(frames_.times.back()) +
+                     " s, but the run has already reached " + brief(model_.clock().time) + " s");
+  }
+  // The frame of an earlier end stays.
+  frames_.recorded = std::ssize(times);
+  const double last = times.back();
+  std::ranges::copy_if(frames_.times, std::back_inserter(times),
+                       [&](double time) { return time > last * (1 + 1e-9); });
+  frames_.times = times;
+}
+
+void Outputs::remove_old_results(bool growing_too) const {
+  ranks::on_first([&] {
+    for (const auto& writer : writers_) {
+      if (writer->is_growing() && !growing_too) continue;
+      for (const io::Path& path : writer->paths()) io::remove_file(path);
+    }
+  });
+}
+
+void Outputs::open() {
+  const bool is_growing = std::ranges::any_of(writers_, &OutputWriter::is_growing);
+  const bool is_finished = frames_.recorded == std::ssize(frames_.times);
+  for (const auto& writer : writers_) writer->prepare(frames_);
+  if (checkpoint_ && frames_.recorded == 0 && writers_.empty()) {
+    ranks::on_first([&] { io::remove_file(checkpoint_->path()); });
+  } else if (checkpoint_ && (frames_.recorded == 0 || (is_from_result_ && !is_finished))) {
+    checkpoint_->write(frames_.so_far());
+    has_bare_checkpoint_ = frames_.recorded == 0;
+  }
+  if (is_growing && !is_finished) remove_old_results(frames_.recorded == 0);
+  for (const auto& writer : writers_) writer->open(frames_);
+}
+
+std::optional<Summary> Outputs::record() {
+  const Count frame = frames_.recorded++;
+  if (writers_.empty()) return std::nullopt;
+  const Summary summary = model_.summary();
+  for (const auto& writer : writers_) writer->record(frame, summary);
+  return summary;
+}
+
+void Outputs::write_checkpoint() {
+  for (const auto& writer : writers_) writer->secure();
+  if (checkpoint_) checkpoint_->write(frames_.so_far());
+  has_bare_checkpoint_ = false;
+}
+
+void Outputs::finish() {
+  // A single file is replaced in one go.
+  if (results().size() > 1) remove_old_results(false);
+  for (const auto& writer : writers_) writer->finish();
+  ranks::barrier();
+  ranks::on_first([&] {
+    if (checkpoint_) io::remove_file(checkpoint_->path());
+    for (const auto& writer : writers_) io::remove_file(writer->spool());
+  });
+}
+
+void refuse_to_resume(const io::Path& path, const std::string& parts) {
+  throw InputError(path.string() + " lacks " + parts +
+                   " that the checkpoint had; start again with --force");
+}
+
+}  // namespace nijimi

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <list>
+
+#include "io/claim.hpp"
+#include "run/checkpoint.hpp"
+#include "run/output.hpp"
+
+namespace nijimi {
+
+// All the files of a run. Whenever it is killed, they are all of one run, which can be resumed.
+class Outputs {
+ public:
+  // Claims them. Refuses a run whose files could not be written, or are another's, or are inputs.
+  Outputs(const Case& problem, Model& model, const RunOptions& options);
+  ~Outputs();
+  Outputs(const Outputs&) = delete;
+  Outputs& operator=(const Outputs&) = delete;
+
+  // Why a new run would lose something without --force; empty if it would not.
+  std::string obstacle() const;
+
+  // Takes the model to where an earlier run left off, if there was one that got anywhere.
+  void resume();
+
+  void open();
+  const Frames& frames() const { return frames_; }
+  // Returns the summary, if it has had to take one.
+  std::optional<Summary> record();
+
+  const std::optional<Checkpoint>& checkpoint() const { return checkpoint_; }
+  void write_checkpoint();
+
+  void finish();
+
+ private:
+  std::vector<io::Path> results() const;
+  void claim_paths();
+  void remove_old_results(bool growing_too) const;
+
+  const Case& case_;
+  Model& model_;
+  std::optional<Provenance> provenance_;
+  std::vector<std::unique_ptr<OutputWriter>> writers_;
+  std::optional<Checkpoint> checkpoint_;
+  std::list<io::Claim> claims_;  // on the first rank
+  Frames frames_;
+  bool is_resumed_;
+  bool has_bare_checkpoint_ = false;  // that says only that the run has begun
+  bool is_from_result_ = false;
+};
+
+}  // namespace nijimi
