@@ -32,7 +32,8 @@ Outcome run_case(RunArguments arguments) {
   if (arguments.is_dry) {
     const std::string obstacle = check_outputs(problem, *model, arguments.options);
     if (!obstacle.empty()) tell(obstacle);
-    report.emplace_back("MEMORY", bytes_in_words(ranks::sum(model->bytes_needed())));
+    report.emplace_back("MEMORY",
+                        bytes_in_words(ranks::sum(peak_memory_with(model->bytes_needed()))));
     append(report, model->plan());
     return outcome;
   }

@@ -55,7 +55,8 @@ add_library(nijimi_kernels STATIC
   solve/unsymmetric.cpp
   model/cell_means.cpp model/face_values.cpp model/factor.cpp model/sampling.cpp
   model/travelling_shape.cpp
-  diffusion/medium.cpp diffusion/model.cpp diffusion/painting.cpp diffusion/physics.cpp
+  diffusion/medium.cpp diffusion/memory_estimate.cpp
+  diffusion/model.cpp diffusion/painting.cpp diffusion/physics.cpp
   diffusion/single_precision.cpp diffusion/sources.cpp
   diffusion/stepper.cpp diffusion/surface.cpp diffusion/uniform/stepper.cpp
   diffusion/mixed/deep_stepper.cpp diffusion/mixed/stepper.cpp

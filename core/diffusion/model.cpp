@@ -2,32 +2,13 @@
 
 #include "base/error.hpp"
 #include "diffusion/handover_scheme.hpp"
-#include "diffusion/plan.hpp"
+#include "diffusion/memory_estimate.hpp"
 #include "diffusion/probe.hpp"
 #include "model/census.hpp"
 #include "parallel/runtime.hpp"
 
 namespace nijimi::diffusion {
 namespace {
-
-double estimate_bytes(const DiffusionCase& problem, const Layout& layout, Plan::Kind kind,
-                      const Method& method) {
-  const auto any_material = [&](const auto& test) {
-    return std::any_of(problem.materials.begin(), problem.materials.end(), test) ? 1 : 0;
-  };
-  double per_cell =
-      1 + 8 * any_material([](const Material& m) { return m.conductivity_field.has_value(); }) +
-      8 * any_material([](const Material& m) { return m.source.varies_in_space; });
-  if (kind == Plan::Kind::explicit_steps) {
-    per_cell += (method.is_single ? 8 : 16) + (is_uniform(problem, method) ? 0 : 1);
-  } else {
-    per_cell += (problem.grid.dimensions == 1 ? 170 : 100) +
-                (kind == Plan::Kind::implicit_steps ? 24 : 0) +
-                (problem.materials.size() > 1 ? 80 : 8) *
-                    any_material([](const Material& m) { return !m.conductivity_table.empty(); });
-  }
-  return per_cell * static_cast<double>(layout.size);
-}
 
 std::string job_name(const DiffusionCase& problem) {
   return "a grid of " + problem.grid.describe_cells() + " cells";
@@ -69,7 +50,8 @@ class DiffusionModel : public Model {
   bool is_single() const override { return sizeof(Real) == sizeof(float); }
   bool has_single_results() const override { return is_single() && physics_->reference == 0; }
   double bytes_needed() const override {
-    return estimate_bytes(case_, physics_->layout, plan_.kind, method_);
+    return bytes_to_run(case_, physics_->layout, std::ssize(physics_->surface.on_device().faces),
+                        plan_.kind, method_);
   }
   const Clock& clock() const override { return clock_; }
   Count steps_per_pass() const override {
@@ -276,9 +258,9 @@ class DiffusionModel : public Model {
 std::unique_ptr<Model> make_model(const DiffusionCase& problem, const Method& method) {
   const Partition partition(problem.grid, ranks::count(), ranks::index());
   const Layout layout(partition, halo_depth(problem, partition, method));
+  const auto leanest = problem.time ? Plan::Kind::explicit_steps : Plan::Kind::steady;
   require_memory(
-      estimate_bytes(problem, layout,
-                     problem.time ? Plan::Kind::explicit_steps : Plan::Kind::steady, method),
+      bytes_to_set_up(problem, layout) + bytes_to_run(problem, layout, 0, leanest, method),
       job_name(problem));
 
   const double reference = method.is_single ? reference_for_single(problem) : 0;

@@ -38,8 +38,14 @@ class FloodModel : public Model {
   const Partition& partition() const override { return partition_; }
   bool is_single() const override { return false; }
   double bytes_needed() const override {
-    return (88.0 + (case_.has_rate_fields() ? 16 : 0) + (runs_on_gpu() ? 2 : 0)) *
-           static_cast<double>(Layout(partition_, 1).size);
+    const auto cells = static_cast<double>(Layout(partition_, 1).size);
+    const auto bytes_of = [](const auto& list) {
+      return static_cast<double>(std::span(list).size_bytes());
+    };
+    // The device gets a copy of the rivers, and a slab of each value that is sampled.
+    return (88.0 + (case_.has_rate_fields() ? 16 : 0) + (runs_on_gpu() ? 2 : 0)) * cells +
+           8 * std::min(cells, 0x1p22) + bytes_of(map_.rows) + 2 * bytes_of(map_.pools) +
+           2 * bytes_of(map_.links) + 1.5 * bytes_of(map_.banks);
   }
   Report plan() const override {
     return {{"SCHEME", "explicit"}, {"STEP", "adaptive"}, {"STEPS", "adaptive"}};

@@ -65,7 +65,7 @@ class Model {
   virtual bool is_single() const = 0;
   // Whether a float can hold what read gives.
   virtual bool has_single_results() const { return false; }
-  virtual double bytes_needed() const = 0;
+  virtual double bytes_needed() const = 0;  // of the device, beyond what it holds before start
   // How the case will be computed, and what the user should know about that.
   virtual Report plan() const = 0;
   virtual std::vector<std::string> notes() const = 0;

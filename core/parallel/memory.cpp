@@ -1,5 +1,6 @@
 #include "parallel/memory.hpp"
 
+#include <malloc.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -12,7 +13,26 @@ namespace {
 
 double page_bytes() { return static_cast<double>(sysconf(_SC_PAGESIZE)); }
 
+// Those of the address space, the resident set, and so on to the data.
+std::array<double, 6> pages_in_use() {
+  std::array<double, 6> pages{};
+  std::ifstream usage("/proc/self/statm");
+  for (double& count : pages) usage >> count;
+  return pages;
+}
+
 }  // namespace
+
+MemoryUse host_memory_use() {
+  malloc_trim(0);
+  // getrusage would count the peak of the program that started this one.
+  std::ifstream status("/proc/self/status");
+  double peak_kib = 0;
+  for (std::string word; status >> word && word != "VmHWM:";) {
+  }
+  status >> peak_kib;
+  return {pages_in_use()[1] * page_bytes(), peak_kib * 1024};
+}
 
 double shared_memory_limit(const std::filesystem::path& root) {
   double least = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * page_bytes();
@@ -33,9 +53,7 @@ double shared_memory_limit(const std::filesystem::path& root) {
 }
 
 double own_memory_limit() {
-  std::array<double, 6> pages{};
-  std::ifstream usage("/proc/self/statm");
-  for (double& count : pages) usage >> count;
+  const auto pages = pages_in_use();
   const auto left = [](auto resource, double used_pages) {
     rlimit limit{};
     getrlimit(resource, &limit);

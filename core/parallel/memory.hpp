@@ -4,6 +4,14 @@
 
 namespace nijimi {
 
+struct MemoryUse {
+  double now;
+  double peak;
+};
+
+// What this process has resident.
+MemoryUse host_memory_use();
+
 // The node's memory, or the least limit of this process's cgroup and those above it.
 // The kernel's files are looked for under `root`.
 double shared_memory_limit(const std::filesystem::path& root = "/");

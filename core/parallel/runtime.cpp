@@ -26,18 +26,30 @@ int choose_gpu(int place_on_node, Seat& seat) {
   return gpu;
 }
 
-double memory_of_this_rank() {
+double memory_left() {
   std::size_t free = 0;
   std::size_t total = 0;
   cudaMemGetInfo(&free, &total);
   return static_cast<double>(free);
 }
+
+double memory_at_start = 0;
+void note_memory_at_start() { memory_at_start = memory_left(); }
+
+MemoryUse memory_use() {
+  const double used = std::max(memory_at_start - memory_left(), 0.0);
+  return {used, used};
+}
 #else
 int choose_gpu(int /*place_on_node*/, Seat& /*seat*/) { return 0; }
 
-double memory_of_this_rank() {
+void note_memory_at_start() {}
+MemoryUse memory_use() { return host_memory_use(); }
+
+double memory_left() {
   const std::size_t sharers = ranks::count() > 1 ? node_mates(all_seats, ranks::index()).size() : 1;
-  return std::min(shared_memory_limit() / static_cast<double>(sharers), own_memory_limit());
+  return std::min(shared_memory_limit() / static_cast<double>(sharers) - memory_use().now,
+                  own_memory_limit());
 }
 #endif
 
@@ -58,6 +70,7 @@ Runtime::Runtime() {
   seat.threads = threads_granted(seat.threads);
 
   initialise_kokkos(seat.threads, choose_gpu(static_cast<int>(place), seat));
+  note_memory_at_start();
   all_seats = ranks::concatenate(std::vector{seat});
 }
 
@@ -90,19 +103,22 @@ const std::vector<Seat>& seats() { return all_seats; }
 
 void fence() { Kokkos::fence(); }
 
-bool has_memory(double bytes_per_rank) {
-  return ranks::max(bytes_per_rank) <= ranks::min(memory_of_this_rank());
+double peak_memory_with(double more_bytes) {
+  const MemoryUse use = memory_use();
+  return std::max(use.peak, use.now + more_bytes);
 }
 
-void require_memory(double bytes_per_rank, const std::string& job) {
-  const double needed = ranks::max(bytes_per_rank);
-  const double available = ranks::min(memory_of_this_rank());
-  if (needed > available) {
-    throw InputError(job + " needs " + bytes_in_words(needed) + " of memory" +
-                     (ranks::count() > 1 ? " per rank" : "") + ", and the " +
-                     (runs_on_gpu() ? "GPU has " : "machine, or a limit on this job, allows ") +
-                     bytes_in_words(available));
-  }
+bool has_memory(double more_bytes) { return ranks::max(more_bytes - memory_left()) <= 0; }
+
+void require_memory(double more_bytes, const std::string& job) {
+  if (has_memory(more_bytes)) return;
+  const double used = memory_use().now;
+  const std::string needed = bytes_in_words(ranks::max(used + more_bytes));
+  const std::string available = bytes_in_words(ranks::min(used + memory_left()));
+  throw InputError(
+      job + " needs " + needed + " of memory" + (ranks::count() > 1 ? " per rank" : "") +
+      (runs_on_gpu() ? ", and the GPU has " : ", and the machine or the job's limit allows ") +
+      available);
 }
 
 }  // namespace nijimi

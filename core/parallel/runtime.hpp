@@ -27,8 +27,11 @@ const std::vector<Seat>& seats();
 // Waits for all work on the device.
 void fence();
 
-// Refuses a job that needs more of the device's memory than this rank has.
-void require_memory(double bytes_per_rank, const std::string& job);
-bool has_memory(double bytes_per_rank);
+// The most of the device's memory that this rank will have held, once it takes so much more.
+double peak_memory_with(double more_bytes);
+
+// Refuses a job that needs more of it, beyond what this rank holds, than is left.
+void require_memory(double more_bytes, const std::string& job);
+bool has_memory(double more_bytes);
 
 }  // namespace nijimi

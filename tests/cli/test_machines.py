@@ -2,10 +2,11 @@
 
 import os
 import resource
+import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import is_sanitized, nijimi, refusal
+from conftest import command, is_sanitized, nijimi, refusal
 
 
 def with_variables(**variables):
@@ -37,7 +38,7 @@ def test_the_memory_check_knows_the_limits_of_the_process(kind):
     if nijimi("info")["BACKEND"] == "Cuda":
         pytest.skip("the fields are in the GPU's memory")
     limit = {"preexec_fn": lambda: resource.setrlimit(kind, (2 * 10**9, 2 * 10**9))}
-    assert "needs 2.45 GB of memory" in refusal(12000, 12000, 1, **limit)
+    assert "of memory, and the machine or the job's limit allows" in refusal(12000, 12000, 1, **limit)
 
 
 def test_a_key_of_very_many_parts_is_refused():
@@ -46,3 +47,46 @@ def test_a_key_of_very_many_parts_is_refused():
         assert "case.toml:2: a key has at most 16 parts" in refusal("run", "case.toml")
     Path("case.toml").write_text("")
     assert "at most 16 parts" in refusal("run", "case.toml", "--set", "a." * 50_000 + "b=1")
+
+
+BENDS = [[490 * ((n + 1) // 2 % 2), 10 + 6 * (n // 2)] for n in range(1, 160)]
+
+
+@pytest.mark.skipif(is_sanitized, reason="the sanitizers take memory of their own")
+@pytest.mark.parametrize(
+    "case",
+    [
+        """grid = { cells = [700, 700, 2], size = [1, 1, 1] }
+        material = [{ conductivity = 1 }]
+        boundary = { z_min.value = "x * y + t", z_max = { convection = 1, ambient = "x" } }
+        time = { end = 2e-9, step = 1e-9 }""",
+        """grid = { cells = [96, 96, 96], size = [1, 1, 1] }
+        material = [{ conductivity = [1, 1, 1000] }]
+        boundary = { x_min.value = 1, x_max.value = 0 }""",
+        f"""model = "flood"
+        grid = {{ cells = [500, 500], size = [500, 500] }}
+        terrain = {{ elevation = 10, manning = 0.03 }}
+        time.end = 0.001
+        node = [{{ name = "a", at = [0, 10], bed = 8 }}, {{ name = "b", at = [0, 495], bed = 7 }}]
+        [[reach]]
+        name = "r"
+        from = "a"
+        to = "b"
+        manning = 0.03
+        section.width = 2
+        spacing = 0.2
+        via = {BENDS}""",
+    ],
+    ids=["varying sides", "anisotropy", "river"],
+)
+def test_the_memory_of_a_dry_run_is_near_the_peak(case):
+    Path("case.toml").write_text(case)
+    report = nijimi("run", "case.toml", "--dry-run")
+    if report["BACKEND"] == "Cuda":
+        pytest.skip("the fields are in the GPU's memory")
+    process = subprocess.Popen(command(["run", "case.toml"]), stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    assert process.returncode == 0
+    megabytes = float(report["MEMORY"].removesuffix(" MB"))
+    assert megabytes == pytest.approx(usage.ru_maxrss * 1024 / 1e6, rel=0.2)

@@ -1,0 +1,81 @@
+// The figures are fitted to the peaks of runs.
+
+#include "diffusion/memory_estimate.hpp"
+
+#include "parallel/runtime.hpp"
+
+namespace nijimi::diffusion {
+namespace {
+
+int if_any_material(const DiffusionCase& problem,
+                    const std::function<bool(const Material&)>& test) {
+  return std::ranges::any_of(problem.materials, test) ? 1 : 0;
+}
+
+// The nodes of all coarse levels for each cell. Only the strong axes are halved at each.
+double coarse_nodes_per_cell(const Grid& grid, const Material& material) {
+  Point strength{};
+  for (int axis = 0; axis < grid.dimensions; ++axis)
+    strength[axis] = (material.conductivity_field ? 1 : material.conductivity[axis]) /
+                     std::pow(grid.spacing(axis), 2);
+  Box level = grid.box();
+  double nodes = 0;
+  while (level.count() > 1) {
+    for (int axis = 0; axis < 3; ++axis) strength[axis] *= level.hi[axis] > 1 ? 1 : 0;
+    const double threshold = 0.45 * std::ranges::max(strength);
+    for (int axis = 0; axis < 3; ++axis) {
+      if (strength[axis] < threshold) continue;
+      level.hi[axis] = divide_up(level.hi[axis], 2);
+      strength[axis] /= 4;
+    }
+    nodes += static_cast<double>(level.count());
+  }
+  return nodes / static_cast<double>(grid.box().count());
+}
+
+double solve_bytes_per_cell(const DiffusionCase& problem) {
+  double coarse = 0;
+  double cells = 0;
+  for (int n = 0; n < std::ssize(problem.materials); ++n) {
+    if (problem.materials[n].exterior) continue;
+    const auto reach = static_cast<double>(problem.bounds_of(n).count());
+    coarse += reach * coarse_nodes_per_cell(problem.grid, problem.materials[n]);
+    cells += reach;
+  }
+  const int dimensions = problem.grid.dimensions;
+  const int has_tables =
+      if_any_material(problem, [](const Material& m) { return !m.conductivity_table.empty(); });
+  return 44 + 8.5 * dimensions + (54 + 14 * dimensions) * coarse / std::max(cells, 1.0) +
+         has_tables * (problem.materials.size() > 1 ? 55 : 24);
+}
+
+}  // namespace
+
+double bytes_to_set_up(const DiffusionCase& problem, const Layout& layout) {
+  const int per_cell =
+      1 +
+      8 * if_any_material(problem,
+                          [](const Material& m) { return m.conductivity_field.has_value(); }) +
+      8 * if_any_material(problem, [](const Material& m) { return m.source.varies_in_space; });
+  double bytes = per_cell * static_cast<double>(layout.size);
+  for (int side = 0; side < 2 * problem.grid.dimensions; ++side) {
+    const Exterior& exterior = problem.sides[side];
+    const bool varies = exterior.outside.varies_in_space || exterior.flux.varies_in_space;
+    const Box faces = layer_at(problem.grid.box(), side).clipped(layout.block);
+    if (!exterior.is_insulated()) bytes += (varies ? 100 : 40) * static_cast<double>(faces.count());
+  }
+  return bytes;
+}
+
+double bytes_to_run(const DiffusionCase& problem, const Layout& layout, Count surface_faces,
+                    Plan::Kind kind, const Method& method) {
+  const double per_cell =
+      kind == Plan::Kind::explicit_steps
+          ? (method.is_single ? 8 : 16) + 0.5
+          : solve_bytes_per_cell(problem) + (kind == Plan::Kind::implicit_steps ? 20 : 0);
+  return per_cell * static_cast<double>(layout.size) +
+         (runs_on_gpu() || kind != Plan::Kind::explicit_steps ? 8 : 20) *
+             static_cast<double>(surface_faces);
+}
+
+}  // namespace nijimi::diffusion

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "diffusion/plan.hpp"
+#include "grid/layout.hpp"
+
+namespace nijimi::diffusion {
+
+// What a block's materials, sources and sides take, before those are laid out.
+double bytes_to_set_up(const DiffusionCase& problem, const Layout& layout);
+
+// What stepping or solving takes besides, given the count of faces on surfaces.
+double bytes_to_run(const DiffusionCase& problem, const Layout& layout, Count surface_faces,
+                    Plan::Kind kind, const Method& method);
+
+}  // namespace nijimi::diffusion
