@@ -2,6 +2,7 @@
 #include "case/builtin.hpp"
 #include "diffusion/stepper.hpp"
 #include "nijimi/nijimi.hpp"
+#include "parallel/runtime.hpp"
 #include "run/models.hpp"
 #include "run/time_loop.hpp"
 
@@ -18,10 +19,16 @@ void copy_values(const Field<double>& field, double* values, bool into_field) {
       });
 }
 
+void require_all_threads() {
+  if (threads_granted(thread_count()) == thread_count()) return;
+  throw InputError("OpenMP gives fewer threads than Kokkos was started with, which would skip work");
+}
+
 }  // namespace
 
 std::map<std::string, double> run_case(const std::filesystem::path& file,
                                        const std::vector<std::string>& overrides) {
+  require_all_threads();
   AnyCase problem = read_case(file, overrides);
   const auto model = make_model(problem, {});
   const RunResult result = run_to_end(common_part(problem), *model);
@@ -38,6 +45,7 @@ void detail::diffuse(double* values, int dimensions, const std::array<std::int64
                      double alpha, std::int64_t steps, Edges edges) {
   if (!(alpha > 0 && alpha * 2 * dimensions <= 1))
     throw InputError("alpha must be above 0 and at most " + brief(0.5 / dimensions));
+  require_all_threads();
   if (steps < 0) throw InputError("steps must be 0 or more");
   DiffusionCase problem;
   problem.grid.dimensions = dimensions;

@@ -1,5 +1,6 @@
 #include <mpi.h>
 
+#include <algorithm>
 #include <chrono>
 #include <climits>
 #include <numeric>
@@ -82,6 +83,7 @@ std::string library() {
   std::string version(MPI_MAX_LIBRARY_VERSION_STRING, '\0');
   int length = 0;
   MPI_Get_library_version(version.data(), &length);
+  std::ranges::replace(version, '\t', ' ');
   return version.substr(0, version.find_first_of(std::string(",\n\0", 3)));
 }
 
