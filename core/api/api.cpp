@@ -21,7 +21,8 @@ void copy_values(const Field<double>& field, double* values, bool into_field) {
 
 void require_all_threads() {
   if (threads_granted(thread_count()) == thread_count()) return;
-  throw InputError("OpenMP gives fewer threads than Kokkos was started with, which would skip work");
+  throw InputError(
+      "OpenMP gives fewer threads than Kokkos was started with, which would skip work");
 }
 
 }  // namespace

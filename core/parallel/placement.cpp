@@ -119,7 +119,7 @@ void require_all_launched_ranks(int ranks_seen) {
         ranks_seen,
         ranks::library() == "none"
             ? "this build has no MPI; use the mpi preset"
-            : "use the launcher of " + ranks::library() + ", or srun --mpi=pmix",
+            : "use the launcher of " + ranks::library() + ", or srun --mpi=pmix or pmi2",
         name));
   }
 }

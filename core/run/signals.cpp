@@ -16,11 +16,11 @@ void note(int signal) {
 
 SignalWatch::SignalWatch() {
   last_signal = 0;
-  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, note);
+  for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) std::signal(signal, note);
 }
 
 SignalWatch::~SignalWatch() {
-  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, SIG_DFL);
+  for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) std::signal(signal, SIG_DFL);
 }
 
 int SignalWatch::received() { return last_signal; }

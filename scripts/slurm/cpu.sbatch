@@ -11,6 +11,8 @@
 set -euo pipefail
 
 export OMP_NUM_THREADS=$SLURM_CPUS_PER_TASK OMP_PLACES=cores OMP_PROC_BIND=close
+# Open MPI needs pmix, and MPICH pmi2. `srun --mpi=list` shows what the cluster has.
+export SLURM_MPI_TYPE=${SLURM_MPI_TYPE:-pmix}
 launch=(srun --cpus-per-task="$SLURM_CPUS_PER_TASK" --cpu-bind=cores "${NIJIMI:-build/mpi/bin/nijimi}")
 "${launch[@]}" info
 "${launch[@]}" run "$@"

@@ -11,6 +11,8 @@
 #SBATCH --signal=TERM@300
 set -euo pipefail
 
+# Open MPI needs pmix, and MPICH pmi2. `srun --mpi=list` shows what the cluster has.
+export SLURM_MPI_TYPE=${SLURM_MPI_TYPE:-pmix}
 launch=(srun --cpus-per-task="$SLURM_CPUS_PER_TASK" --cpu-bind=cores "${NIJIMI:-build/mpi-cuda/bin/nijimi}")
 "${launch[@]}" info
 "${launch[@]}" run "$@"

@@ -47,7 +47,8 @@ def refusal(*arguments, status=1, **options):
     """The one line that bad input gets."""
     done = attempt(*arguments, **options)
     assert (done.returncode, done.stdout) == (status, ""), done.stderr
-    (line,) = done.stderr.splitlines()
+    # MPICH adds a line of its own.
+    (line,) = (line for line in done.stderr.splitlines() if not line.startswith("Abort("))
     return line
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import attempt, nijimi, refusal
+from conftest import PROGRAM, attempt, nijimi, refusal
 from long_run import flood_fields, start, whole_frames, write_case, write_flood
 
 COUNTS = (2, 3, 4, 6)
@@ -110,10 +110,27 @@ def test_sigterm_on_one_rank_leaves_a_checkpoint_for_any_number():
     frames = whole_frames()
     Path("out.csv").write_text("")
     launcher = start("--force", ranks=2)
-    os.kill(int(subprocess.check_output(["pgrep", "-n", "-P", str(launcher.pid)])), signal.SIGTERM)
+    os.kill(int(subprocess.check_output(["pgrep", "-n", "-f", f"^{PROGRAM} run case.toml"])), signal.SIGTERM)
     assert launcher.communicate(timeout=60)[1].count("--resume goes on") == 1
     assert nijimi("run", "case.toml", "--resume", ranks=3)["CHECK"] == "PASS"
     assert np.array_equal(whole_frames(), frames)
+
+
+def test_the_launcher_passes_on_sigusr1():
+    write_case()
+    launcher = start(ranks=2)
+    launcher.send_signal(signal.SIGUSR1)
+    assert "--resume goes on" in launcher.communicate(timeout=60)[1]
+
+
+def test_paths_may_be_long_and_have_colons():
+    write_case()
+    folder = Path("ufs:a", *["long" * 50] * 8)
+    folder.mkdir(parents=True)
+    short = ["run", "case.toml", "--set", "time.end=20"]
+    nijimi(*short)
+    nijimi(*short, "--force", "--set", f"output.file={folder}/12:30.h5", ranks=2)
+    nijimi("compare", "out.h5", folder / "12:30.h5")
 
 
 def test_an_error_on_some_ranks_ends_all_with_one_message():
