@@ -21,7 +21,8 @@ endif()
 add_library(nijimi_io STATIC
   io/ascii_grid.cpp io/canvas.cpp io/claim.cpp io/csv.cpp io/date.cpp io/file.cpp io/gif.cpp
   io/hdf5.cpp io/heading.cpp io/log.cpp io/npy.cpp io/picture.cpp io/plot.cpp io/png.cpp io/raster.cpp
-  io/raw_array.cpp io/result_file.cpp io/series_file.cpp io/table.cpp io/unit.cpp io/xdmf.cpp)
+  io/raw_array.cpp io/result_file.cpp io/series_file.cpp io/table.cpp io/time_column.cpp
+  io/unit.cpp io/xdmf.cpp)
 target_link_libraries(nijimi_io PUBLIC nijimi_base
   PRIVATE hdf5::hdf5 hdf5::hdf5_hl ${hdf5_mpi} fmt::fmt PNG::PNG
     PkgConfig::cgif PkgConfig::udunits libcsv::libcsv

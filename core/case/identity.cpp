@@ -11,7 +11,7 @@ void remove_newer_keys(toml::node& node) {
     for (toml::node& item : *list) remove_newer_keys(item);
   } else if (toml::table* table = node.as_table()) {
     if ((*table)["capacity"].value<double>() == 1) table->erase("capacity");
-    for (const char* key : {"unit", "time_unit", "column"}) table->erase(key);
+    for (const char* key : {"unit", "time_unit", "column", "time_column"}) table->erase(key);
     for (auto&& member : *table) remove_newer_keys(member.second);
   }
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "io/time_column.hpp"
+
 namespace nijimi {
 namespace {
 
@@ -15,11 +17,12 @@ void find_series(const Entry& entry, std::vector<Entry>& found) {
   for (const Entry& part : entry.parts()) find_series(part, found);
 }
 
-io::SeriesFile::Choice choice_in(const Entry& entry) {
+io::SeriesChoice choice_in(const Entry& entry) {
   const auto text = [&](const char* key) { return entry[key] ? entry[key].text() : ""; };
-  const Entry column = entry["column"];
-  return {column && !column.is_text() ? exact(column.whole_number()) : text("column"), text("unit"),
-          text("time_unit")};
+  const auto column = [&](const char* key) {
+    return entry[key] && !entry[key].is_text() ? exact(entry[key].whole_number()) : text(key);
+  };
+  return {column("column"), text("unit"), text("time_unit"), column("time_column")};
 }
 
 // From row to row, if there are enough rows and that is always the same. Otherwise 0.
@@ -37,6 +40,7 @@ double even_interval(const Rows& rows, Count fewest_rows) {
 // it does of 24 or 8760 hourly rows.
 double natural_period(const Rows& rows) {
   const double span = rows.back().time - rows.front().time;
+  if (rows.size() == 12 && std::abs(span / day - 335) < 4) return 365 * day;  // months
   const double interval = even_interval(rows, 4);
   const double days = std::round((span + interval) / day);
   const bool is_whole = std::abs(span + interval - days * day) < 0.01 * interval;
@@ -74,6 +78,26 @@ bool spans(const Rows& rows, bool is_held, const Period& run) {
          (!is_held && late <= interval && early <= slack);
 }
 
+// Some gauges leave out the rows with no rain, or those that they have lost.
+void require_no_rows_left_out(const Entry& entry, const io::Table& table, const Rows& rows) {
+  if (rows.size() < 6) return;
+  std::vector<double> intervals;
+  for (std::size_t n = 1; n < rows.size(); ++n)
+    intervals.push_back(rows[n].time - rows[n - 1].time);
+  std::vector<double> sorted = intervals;
+  std::ranges::sort(sorted);
+  const double usual = sorted[0];
+  if (usual == 0 || sorted[sorted.size() * 2 / 3] > 1.01 * usual) return;
+  for (std::size_t n = 0; n < intervals.size(); ++n) {
+    if (rows[n].value == 0 || intervals[n] < 2.5 * usual) continue;
+    entry["series"].blame([&] {
+      table.refuse(table.rows()[n], fmt::format("this value would last {} s, where most last {} s; "
+                                                "add a row that says what follows it",
+                                                intervals[n], usual));
+    });
+  }
+}
+
 }  // namespace
 
 SeriesReader::SeriesReader(const Entry& root, io::Path folder) : folder_(std::move(folder)) {
@@ -90,36 +114,45 @@ SeriesReader::SeriesReader(const Entry& root, io::Path folder) : folder_(std::mo
   }
 }
 
-const io::SeriesFile& SeriesReader::file_of(const Entry& entry) {
+const io::Table& SeriesReader::table_of(const Entry& entry) {
   const Entry name = entry["series"];
   if (name.text().empty()) name.refuse("must name a file");
   const io::Path path = folder_ / name.text();
-  return *name.blame([&] { return &files_.try_emplace(path, path).first->second; });
+  return *name.blame([&] { return &tables_.try_emplace(path, path).first->second; });
 }
 
 std::optional<io::Date> SeriesReader::first_date(const Entry& entry) {
-  const io::SeriesFile& file = file_of(entry);
+  const io::Table& file = table_of(entry);
   const auto choice = choice_in(entry);
-  return entry["series"].blame([&] { return file.first_date(choice); });
+  return entry["series"].blame(
+      [&] { return io::TimeColumn(file, choice.time_column, choice.time_unit).first_date; });
 }
 
 double SeriesReader::seconds_from_start(const Entry& entry, const io::Date& date) const {
   const io::Date start = start_.value_or(date);
-  if (date.offset.has_value() != start.offset.has_value() && !(is_start_given_ && start.offset)) {
+  if (date.zone.offset.has_value() != start.zone.offset.has_value() &&
+      !(is_start_given_ && start.zone.offset)) {
     entry["series"].refuse(
         "some dates of the case have an offset from UTC and some have none; give time.start with "
         "the offset of those that have none, as in 2024-02-28T23:00:00+09:00");
   }
-  return date.seconds - start.seconds - (date.offset ? *date.offset - start.offset.value_or(0) : 0);
+  if (!date.zone.name.empty() &&
+      (start.zone.offset || (!start.zone.name.empty() && start.zone.name != date.zone.name))) {
+    entry["series"].refuse(
+        "its dates are in " + date.zone.name +
+        ", and others of the case may not be; write that as an offset, such as UTC+9");
+  }
+  return date.seconds_after(start);
 }
 
 Series SeriesReader::read(const Entry& entry, const std::string& unit, bool is_held,
                           const Period& run) {
-  entry.allow_only({"series", "column", "unit", "time_unit", "repeat"});
-  const io::SeriesFile& file = file_of(entry);
+  entry.allow_only({"series", "column", "unit", "time_column", "time_unit", "repeat"});
+  const io::Table& file = table_of(entry);
   const auto choice = choice_in(entry);
-  Rows rows = entry["series"].blame([&] { return file.read(choice, unit); });
+  Rows rows = entry["series"].blame([&] { return io::read_series(file, choice, unit); });
   const auto date = first_date(entry);
+  if (date && is_held) require_no_rows_left_out(entry, file, rows);
   const double shift = date ? seconds_from_start(entry, *date) : 0;
   for (io::SeriesRow& row : rows) row.time += shift;
 

@@ -17,12 +17,12 @@ class SeriesReader {
   Series read(const Entry& entry, const std::string& unit, bool is_held, const Period& run);
 
  private:
-  const io::SeriesFile& file_of(const Entry& entry);
+  const io::Table& table_of(const Entry& entry);
   std::optional<io::Date> first_date(const Entry& entry);
   double seconds_from_start(const Entry& entry, const io::Date& date) const;
 
   io::Path folder_;
-  std::map<io::Path, io::SeriesFile> files_;
+  std::map<io::Path, io::Table> tables_;
   std::optional<io::Date> start_;
   bool is_start_given_ = false;
 };

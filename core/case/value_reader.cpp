@@ -134,12 +134,16 @@ Value ValueReader::field(const Entry& table, std::optional<int> side) {
   require_in_line(entry, *file, axes);
   // In a plain array, a source or flux may well jump to any number.
   const bool may_have_marks = file->place || (unit_ != "W/m2" && unit_ != "W/m3" && !unit_.empty());
-  return Value::of_cell([file, axes, may_have_marks, name = path(entry),
+  return Value::of_cell([file, axes, may_have_marks, is_length = unit_ == "m", name = path(entry),
                          conversion = conversion_of(table, *file)](const Cell& cell) {
     const Cell own{cell[axes[0]], cell[axes[1]], axes[2] < 0 ? 0 : cell[axes[2]]};
     const double stored = file->stored(own);
-    if (may_have_marks && io::may_be_mark(stored)) io::require_no_mark(*file, own, name);
-    return conversion(file->unpacked(stored));
+    const double value = conversion(file->unpacked(stored));
+    // No land is so high. From 1e20 up, a terrain takes it as a gap.
+    const bool is_unearthly = is_length && std::abs(value) >= 9000 && std::abs(value) < 1e20;
+    if (is_unearthly || (may_have_marks && io::may_be_mark(stored)))
+      io::require_no_mark(*file, own, name);
+    return value;
   });
 }
 

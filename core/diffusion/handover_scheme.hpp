@@ -15,9 +15,13 @@ class HandoverScheme : public TimeScheme<double> {
         implicit_(make_implicit_scheme(physics)) {}
 
   void advance(Field<double>& u, Clock& clock, double stop, Count most_steps) override {
-    if (clock.steps < implicit_steps_)
-      return implicit_->advance(u, clock, stop,
-                                std::min(most_steps, implicit_steps_ - clock.steps));
+    if (const Count left = implicit_steps_ - static_cast<Count>(steps_taken_); left > 0) {
+      const Count before = clock.steps;
+      implicit_->advance(u, clock, stop, std::min(most_steps, left));
+      steps_taken_ += static_cast<double>(clock.steps - before);
+      return;
+    }
+    steps_taken_ = static_cast<double>(implicit_steps_ + 1);
     if (!explicit_) {
       explicit_.emplace(
           physics_, method_,
@@ -32,12 +36,22 @@ class HandoverScheme : public TimeScheme<double> {
     return inflow;
   }
 
-  std::map<std::string, double*> state() override { return implicit_->state(); }
+  std::map<std::string, double*> state() override {
+    auto numbers = implicit_->state();
+    numbers["implicit_steps"] = &steps_taken_;
+    return numbers;
+  }
+
+  bool has_handed_over() const override {
+    return steps_taken_ > static_cast<double>(implicit_steps_);
+  }
 
  private:
   Physics& physics_;
   Method method_;
   Count implicit_steps_;
+  double steps_taken_ =
+      0;  // implicit ones; one more than their limit once explicit ones have begun
   std::unique_ptr<TimeScheme<double>> implicit_;
   std::optional<ExplicitScheme<double>> explicit_;
 };

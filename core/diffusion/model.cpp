@@ -172,7 +172,9 @@ class DiffusionModel : public Model {
     download(u_, box, values);
   }
 
-  double zero_of_state() const override { return physics_->reference; }
+  double zero_of_state(const Memento& memento) const override {
+    return memento.at("reference").empty() ? 0 : memento.at("reference")[0];
+  }
 
   void write_state(int /*field*/, const Box& box, std::span<const double> values) override {
     upload(values, box, u_);
@@ -190,16 +192,17 @@ class DiffusionModel : public Model {
     for (const auto& [name, number] : state()) {
       if (!memento.at(name).empty()) *number = memento.at(name)[0];
     }
-    // Format 1 measured u from 0.
-    if (!memento.at("reference").empty()) return;
-    shift(u_, -physics_->reference);
-    initial_heat_ -= physics_->reference * checked_census().weight;
+    // Format 1 measured u from 0, and a run in single precision may go on in double.
+    const double change = zero_of_state(memento) - physics_->reference;
+    if (change == 0) return;
+    shift(u_, change);
+    initial_heat_ += change * checked_census().weight;
   }
 
  private:
   std::string scheme_name() const {
     if (plan_.kind == Plan::Kind::steady) return "steady";
-    const bool has_handed_over = plan_.handover && clock_.steps > *plan_.handover;
+    const bool has_handed_over = scheme_ && scheme_->has_handed_over();
     return plan_.kind == Plan::Kind::explicit_steps || has_handed_over ? "explicit" : "implicit";
   }
 

@@ -21,6 +21,9 @@ class TimeScheme {
   // An estimate of how far rounding has moved u, which the balance need not show.
   virtual double rounding_error() const { return 0; }
 
+  // From implicit steps to explicit ones.
+  virtual bool has_handed_over() const { return false; }
+
   // The numbers that a checkpoint must keep, by name.
   virtual std::map<std::string, double*> state() { return {}; }
 };

@@ -150,6 +150,16 @@ void read_gdal_notes(const Path& path, Tags& tags) {
   tags.unpacked = {number("PAMRasterBand.Scale").value_or(1),
                    number("PAMRasterBand.Offset").value_or(0)};
   if (const auto mark = number("PAMRasterBand.NoDataValue")) tags.no_data = mark;
+  tags.add_items([&](const char* name) -> std::string {
+    for (const char* place : {"PAMRasterBand.Metadata", "Metadata"}) {
+      const CPLXMLNode* items = CPLGetXMLNode(notes, place);
+      for (const CPLXMLNode* item = items != nullptr ? items->psChild : nullptr; item != nullptr;
+           item = item->psNext) {
+        if (EQUAL(CPLGetXMLValue(item, "key", ""), name)) return CPLGetXMLValue(item, nullptr, "");
+      }
+    }
+    return "";
+  });
   const CPLStringList terms(CSLTokenizeString2(CPLGetXMLValue(notes, "GeoTransform", ""), ",", 0));
   if (terms.size() != 6) return;
   GeoTransform& transform = tags.transform.emplace();

@@ -46,7 +46,7 @@ std::optional<date::year_month_day> take_day(std::string_view& text, DayOrder or
 
 // Gauges end a day at 24:00.
 std::optional<double> take_time_of_day(std::string_view& text) {
-  const auto clock = take_formatted<std::chrono::microseconds>(text, {"%H:%M:%S", "%H:%M"});
+  const auto clock = take_formatted<std::chrono::nanoseconds>(text, {"%H:%M:%S", "%H:%M"});
   if (!clock) return std::nullopt;
   const double seconds = std::chrono::duration<double>(*clock).count();
   constexpr double noon = 12 * 3600;
@@ -72,12 +72,12 @@ std::optional<Date> parse_date(std::string_view text, DayOrder order) {
   const auto day = take_day(text, order);
   // A year of two digits could be a day.
   if (!day || !day->ok() || day->year() < date::year(1000)) return std::nullopt;
-  Date moment{86400.0 * date::sys_days(*day).time_since_epoch().count(), std::nullopt};
+  Date moment{86400.0 * date::sys_days(*day).time_since_epoch().count()};
   if (text.empty()) return moment;
   if (!take_prefix(text, "t")) take_prefix(text, ",");
   const auto clock = take_time_of_day(text);
   moment.seconds += clock.value_or(0);
-  moment.offset = take_offset(text);
+  moment.zone.offset = take_offset(text);
   return clock && text.empty() ? std::optional(moment) : std::nullopt;
 }
 
@@ -87,12 +87,19 @@ bool is_time_of_day(std::string_view text) {
   return text.empty();
 }
 
-std::optional<double> offset_named_in(const std::string& heading) {
-  static const std::regex zone(R"((^|[^a-z])((utc|gmt) ?([+-][\d:]+)?))", std::regex::icase);
+Zone zone_named_in(const std::string& words) {
+  static const std::regex offset(
+      R"((?:utc|gmt|^|\(| ) ?(\+|-|−) ?(\d\d?)(?::?(\d\d)|(\.\d+))?(?!\d))", std::regex::icase);
+  static const std::regex universal(R"((^|[^a-z])(utc|gmt|z)($|[^a-z]))", std::regex::icase);
+  static const std::regex name(R"(\b([A-Z]{1,3}[SDE]T|ME[S]?Z|[A-Z][a-z]+/[A-Z]\w+)\b)");
   std::smatch found;
-  if (!std::regex_search(heading, found, zone)) return std::nullopt;
-  std::string_view text(found[2].first, found[2].second);
-  return take_offset(text);
+  if (std::regex_search(words, found, offset)) {
+    const auto part = [&](int n) { return parse_number(found.str(n)).value_or(0); };
+    return {(found[1] == "+" ? 1 : -1) * 3600 * (part(2) + part(3) / 60 + part(4)), ""};
+  }
+  if (std::regex_search(words, universal)) return {0.0, ""};
+  const bool is_named = std::regex_search(words, found, name) && !found.str(1).starts_with("Date");
+  return {std::nullopt, is_named ? found.str(1) : ""};
 }
 
 }  // namespace nijimi::io

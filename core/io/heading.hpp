@@ -24,7 +24,7 @@ struct StatedUnit {
   bool is_doubtful = false;  // it may be part of a name, as in "sensor F"
 };
 
-// What is in brackets, or else the last words if they fit the wanted unit.
+// What is in brackets, or else words that fit the wanted unit, or else that look like another.
 StatedUnit unit_in(const std::string& heading, const std::string& wanted);
 
 }  // namespace nijimi::io

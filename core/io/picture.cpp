@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "io/coordinate_system.hpp"
+#include "io/tiff.hpp"
 
 namespace nijimi::io {
 namespace {
@@ -23,20 +24,37 @@ GeoTransform read_world_file(const Path& path) {
           terms[5] - (terms[1] + terms[3]) / 2, terms[1], terms[3]};
 }
 
-std::string fault_of(const GeoTransform& transform, bool has_system) {
+std::string fault_of(const GeoTransform& transform, int rows, bool has_system) {
   if (transform[2] != 0 || transform[4] != 0 || transform[1] < 0)
     return std::string("is rotated") + reprojection_advice;
   const auto is_size = [](double length) { return length >= 1e-30 && length <= 1e30; };
   if (!is_size(transform[1]) || !is_size(std::abs(transform[5])) ||
       !std::isfinite(transform[0] + transform[3]))
     return "has no usable place or size of cell";
-  const bool looks_like_degrees = transform[1] < 0.02 && std::abs(transform[0]) <= 360 &&
-                                  std::abs(transform[3]) <= 90 && std::abs(transform[0]) > 0.02;
+  const bool looks_like_degrees =
+      transform[1] < 0.02 && std::abs(transform[0]) <= 360 && std::abs(transform[3]) <= 90 &&
+      std::max(std::abs(transform[0]),
+               std::min(std::abs(transform[3]), std::abs(transform[3] + rows * transform[5]))) >
+          0.02;
   if (has_system || !looks_like_degrees) return "";
   return std::string("has no coordinate system and seems to be in degrees") + reprojection_advice;
 }
 
 }  // namespace
+
+void Tags::add_items(const std::function<std::string(const char*)>& item) {
+  for (const char* name : {"units", "unit"}) unit = unit.empty() ? item(name) : unit;
+  for (const char* name : {"_FillValue", "missing_value"})
+    no_data = no_data ? no_data : parse_number(item(name));
+  is_downward = lower_case(item("positive")) == "down";
+}
+
+double Picture::stored(const Cell& cell) {
+  const int row = is_top_first_ ? cells[1] - 1 - cell[1] : cell[1];
+  if (mask_ && mask_->stored({cell[0], cells[1] - 1 - row, 0}) == 0) return NAN;
+  const double value = pixel({cell[0], row, cell[2]});
+  return value == no_data_ ? NAN : value;
+}
 
 std::optional<Path> Picture::find_sidecar(const Path& path, const std::string& extension) {
   std::string upper = extension;
@@ -57,7 +75,13 @@ void Picture::take_tags(const Path& path, Tags tags) {
     if (world_file && !tags.transform) tags.transform = read_world_file(*world_file);
   }
   const auto prj = find_sidecar(path, ".prj");
-  if (prj && tags.coordinate_system.empty()) tags.coordinate_system = trimmed(read_text(*prj));
+  const std::string beside = prj ? std::string(trimmed(read_text(*prj))) : "";
+  if (tags.coordinate_system.empty()) tags.coordinate_system = beside;
+  if (const auto mask = find_suffixed(path, ".msk")) {
+    mask_ = open_tiff(*mask);
+    if (mask_->cells != Cell{cells[0], cells[1], 1})
+      throw InputError(mask->string() + " differs in size from its image");
+  }
 
   no_data_ = tags.no_data;
   unit = tags.unit;
@@ -70,13 +94,16 @@ void Picture::take_tags(const Path& path, Tags tags) {
              {to_map[1], std::abs(to_map[5]), 0},
              2,
              "",
-             fault_of(to_map, !tags.coordinate_system.empty())};
+             fault_of(to_map, cells[1], !tags.coordinate_system.empty())};
   }
   if (tags.coordinate_system.empty()) return;
 
   const CoordinateSystem system(tags.coordinate_system, prj.value_or(path));
-  height_unit = system.height_unit();
-  is_downward = is_downward || system.is_downward();
+  const CoordinateSystem heights = system.height_unit().empty() && !beside.empty()
+                                       ? CoordinateSystem(beside, prj.value_or(path))
+                                       : system;
+  height_unit = heights.height_unit();
+  is_downward = is_downward || heights.is_downward();
   if (!place) return;
   place->coordinate_system = system.horizontal_wkt();
   if (place->fault.empty()) place->fault = system.fault_over(*place, cells);

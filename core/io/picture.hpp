@@ -2,6 +2,8 @@
 
 // What PNG, TIFF and ASCII grids share: rows from the top, and tags in the file or beside it.
 
+#include <functional>
+
 #include "io/raster.hpp"
 
 namespace nijimi::io {
@@ -16,20 +18,19 @@ struct Tags {
   Conversion unpacked;
   std::optional<double> no_data;
   bool is_downward = false;
+
+  // Adds what netCDF's conventions say, given a way to look up an item; empty if there is none.
+  void add_items(const std::function<std::string(const char*)>& item);
 };
 
 class Picture : public Raster {
  public:
-  double stored(const Cell& cell) final {
-    const double value =
-        pixel({cell[0], is_top_first_ ? cells[1] - 1 - cell[1] : cell[1], cell[2]});
-    return value == no_data_ ? NAN : value;
-  }
+  double stored(const Cell& cell) final;
 
  protected:
   virtual double pixel(const Cell& place) = 0;
 
-  // Once `cells` is set. A world file and a .prj give what the tags lack.
+  // Once `cells` is set. A world file, a .prj and a .msk give what the tags lack.
   void take_tags(const Path& path, Tags tags);
 
   // The file with this name's stem and another extension, in either case. It is noted as a sidecar.
@@ -42,6 +43,7 @@ class Picture : public Raster {
  private:
   bool is_top_first_ = true;
   std::optional<double> no_data_;
+  std::shared_ptr<Raster> mask_;
 };
 
 }  // namespace nijimi::io

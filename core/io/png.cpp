@@ -46,6 +46,8 @@ class PngRaster : public Picture {
       for (int n = 0; n < count; ++n) greys_.push_back(colours[n].red);
     }
     read_transparency();
+    if (const float height = png_get_pixel_aspect_ratio(reader_.png, reader_.info); height > 0)
+      voxel[1] = 1 / height;
 
     Tags tags;
     if (const auto notes = find_suffixed(path, ".aux.xml")) read_gdal_notes(*notes, tags);

@@ -49,7 +49,7 @@ inline bool may_be_mark(double value) {
   return (value <= -999 || value >= 9999) && is_usual_mark(value);
 }
 
-// Refuses a cell with such a number, if it is far from a neighbour's.
+// Refuses a cell whose number may be a mark, if it is far from a neighbour's.
 void require_no_mark(Raster& raster, const Cell& cell, const Path& path);
 
 }  // namespace nijimi::io

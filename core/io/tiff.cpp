@@ -37,10 +37,20 @@ std::string item_of(GDALMajorObjectH owner, const char* name, const char* domain
   return value != nullptr ? value : "";
 }
 
+using TiffFile = std::unique_ptr<TIFF, decltype(&TIFFClose)>;
+
+// GDAL passes over this tag.
+bool is_turned(const Path& path) {
+  const TiffFile file(TIFFOpen(path.c_str(), "r"), TIFFClose);
+  std::uint16_t orientation = ORIENTATION_TOPLEFT;
+  if (file) TIFFGetField(file.get(), TIFFTAG_ORIENTATION, &orientation);
+  return orientation != ORIENTATION_TOPLEFT;
+}
+
 // Returns whether a page has a palette, and if all of it is grey, gives the greys. GDAL makes those
 // of ImageJ and Pillow one level too dark.
 bool read_palette(const Path& path, int page, std::vector<int>& greys) {
-  const std::unique_ptr<TIFF, decltype(&TIFFClose)> file(TIFFOpen(path.c_str(), "r"), TIFFClose);
+  const TiffFile file(TIFFOpen(path.c_str(), "r"), TIFFClose);
   std::uint16_t *red = nullptr, *green = nullptr, *blue = nullptr;
   std::uint16_t bits = 1;
   if (!file || TIFFSetDirectory(file.get(), page) == 0 ||
@@ -66,12 +76,11 @@ class TiffRaster : public Picture {
       visible_.AddString(notes->filename().c_str());
     page_ = open(path_.string());
     cells = {GDALGetRasterXSize(page_.get()), GDALGetRasterYSize(page_.get()), 1};
+    if (is_turned(path_)) refuse("its orientation tag turns it; save it upright");
     Tags tags = read_tags();
     read_stack(tags);
     dimensions = cells[2] > 1 ? 3 : 2;
     take_tags(path, tags);
-    if (const auto mask = find_suffixed(path, ".msk")) mask_file_ = open(absolute(*mask).string());
-    if (mask_file_) require_same_size(mask_file_, "its mask");
     read_page_format(0);
   }
 
@@ -98,11 +107,6 @@ class TiffRaster : public Picture {
     return dataset;
   }
 
-  void require_same_size(const Dataset& other, const std::string& name) const {
-    if (GDALGetRasterXSize(other.get()) != cells[0] || GDALGetRasterYSize(other.get()) != cells[1])
-      refuse(name + " differs in size from the first page");
-  }
-
   Tags read_tags() const {
     Tags tags;
     if (GeoTransform transform{}; GDALGetGeoTransform(page_.get(), transform.data()) == CE_None) {
@@ -118,9 +122,6 @@ class TiffRaster : public Picture {
       CPLFree(wkt);
     }
     tags.unit = GDALGetRasterUnitType(band());
-    if (tags.unit.empty()) tags.unit = item_of(band(), "units");
-    tags.is_downward = lower_case(item_of(band(), "positive") + item_of(page_.get(), "positive"))
-                           .starts_with("down");
     tags.unpacked = {GDALGetRasterScale(band(), nullptr), GDALGetRasterOffset(band(), nullptr)};
     int has_mark = 0;
     const double mark = GDALGetRasterNoDataValue(band(), &has_mark);
@@ -128,6 +129,15 @@ class TiffRaster : public Picture {
     if (has_mark != 0)
       tags.no_data =
           is_float ? GDALAdjustValueToDataType(GDT_Float32, mark, nullptr, nullptr) : mark;
+    const auto item = [&](const char* name) {
+      const std::string own = item_of(band(), name);
+      return own.empty() ? item_of(page_.get(), name) : own;
+    };
+    tags.add_items(item);
+    // Floats may have been unpacked already, and have kept these items.
+    if (tags.unpacked.is_like({}) && GDALDataTypeIsInteger(GDALGetRasterDataType(band())) != 0)
+      tags.unpacked = {parse_number(item("scale_factor")).value_or(1),
+                       parse_number(item("add_offset")).value_or(0)};
     return tags;
   }
 
@@ -135,15 +145,16 @@ class TiffRaster : public Picture {
     CPLErrorReset();
     cells[2] = std::max(CSLCount(GDALGetMetadata(page_.get(), "SUBDATASETS")) / 2, 1);
     if (CPLGetLastErrorType() >= CE_Failure) refuse(CPLGetLastErrorMsg());
-    const StackDescription stack(item_of(page_.get(), "TIFFTAG_IMAGEDESCRIPTION"));
+    const StackDescription stack(item_of(page_.get(), "TIFFTAG_IMAGEDESCRIPTION"), cells[0],
+                                 cells[1]);
     if (!stack.fault.empty()) refuse(stack.fault);
     if (stack.calibration) tags.unpacked = *stack.calibration;
     const auto pixel_size = [&](const char* name) {
       return 1 / parse_number(item_of(page_.get(), name)).value_or(1);
     };
-    if (stack.spacing)
-      voxel = {pixel_size("TIFFTAG_XRESOLUTION"), pixel_size("TIFFTAG_YRESOLUTION"),
-               *stack.spacing};
+    voxel = stack.voxel(pixel_size("TIFFTAG_XRESOLUTION"), pixel_size("TIFFTAG_YRESOLUTION"));
+    if (stack.images > 1 && GDALGetRasterCount(page_.get()) > 1 && cells[2] == 1)
+      refuse("its slices were saved as colours; save it with photometric='minisblack'");
     if (!stack.images || *stack.images == cells[2]) return;
     if (cells[2] > 1)
       refuse(fmt::format("it has {} pages, but says that it has {}", cells[2], *stack.images));
@@ -216,7 +227,9 @@ class TiffRaster : public Picture {
   void load_around(const Cell& place) {
     if (place[2] != loaded_.lo[2]) {
       page_ = open(fmt::format("GTIFF_DIR:{}:{}", place[2] + 1, path_.string()));
-      require_same_size(page_, fmt::format("page {}", place[2] + 1));
+      if (GDALGetRasterXSize(page_.get()) != cells[0] ||
+          GDALGetRasterYSize(page_.get()) != cells[1])
+        refuse(fmt::format("page {} differs in size from the first", place[2] + 1));
       read_page_format(place[2]);
     }
     // The strips overlap, so that a path along the edge of one does not load them by turns.
@@ -231,7 +244,6 @@ class TiffRaster : public Picture {
         values_[n] = has_data[n] != 0 ? values_[n] : NAN;
     };
     if (has_alpha_) hide_where_zero(band(colours_ + 1));
-    if (mask_file_) hide_where_zero(GDALGetRasterBand(mask_file_.get(), 1));
     if (cells[2] == 1 && GDALGetMaskFlags(band()) == GMF_PER_DATASET)
       hide_where_zero(GDALGetMaskBand(band()));
     for (int colour = 2; colour <= colours_; ++colour) {
@@ -245,7 +257,7 @@ class TiffRaster : public Picture {
   Path path_;
   File file_;
   CPLStringList visible_;  // the files in its folder that GDAL may see
-  Dataset page_, mask_file_;
+  Dataset page_;
   int colours_ = 1;
   bool has_alpha_ = false;
   bool is_signed_byte_ = false;

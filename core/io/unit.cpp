@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 #include <udunits2.h>
 
+#include <array>
+#include <cctype>
 #include <cmath>
-#include <map>
 #include <memory>
 #include <regex>
 
@@ -30,26 +31,32 @@ const ut_system* unit_system() {
   return system;
 }
 
-// The field's own spellings. To UDUNITS, C is a coulomb and Mm a megametre.
-std::string respelled(const std::string& text) {
-  static const std::map<std::string, std::string> spellings{{"c", "degC"},
-                                                            {"f", "degF"},
-                                                            {"k", "K"},
-                                                            {"hrs", "h"},
-                                                            {"mins", "min"},
-                                                            {"secs", "s"},
-                                                            {"cfs", "ft3/s"},
-                                                            {"cms", "m3/s"},
-                                                            {"cumecs", "m3/s"},
-                                                            {"ftus", "US_survey_foot"},
-                                                            {"us-ft", "US_survey_foot"},
-                                                            {"foot_us", "US_survey_foot"}};
-  static const std::regex degrees("^(deg(rees?)?\\.?|°|º|\xB0)[ _]?(?=[cfk]$)");
-  const auto known = spellings.find(std::regex_replace(lower_case(text), degrees, ""));
-  if (known != spellings.end()) return known->second;
-  static const std::regex capital(R"(\bM(?=[ms]\b))");
-  static const std::regex per_interval(R"(/ ?(\d+) ?([A-Za-z]+)$)");
-  return std::regex_replace(std::regex_replace(text, capital, "m"), per_interval, "/($1 $2)");
+// The field's own spellings. To UDUNITS, C is a coulomb and Mm3 a cubic megametre.
+std::string respelled(std::string text) {
+  static const auto rules = [] {
+    const auto rule = [](const char* pattern, const char* spelling, bool has_case = false) {
+      return std::pair{std::regex(pattern, has_case ? std::regex::ECMAScript : std::regex::icase),
+                       spelling};
+    };
+    return std::array{rule("^(deg(rees?)?\\.?|°|º|\xB0|o)?[ _]?c(elsius|entigrade)?$", "degC"),
+                      rule("^(deg(rees?)?\\.?|°|º|\xB0)?[ _]?f(ahrenheit)?$", "degF"),
+                      rule("^(deg(rees?)?\\.?|°|º|\xB0)?[ _]?k(elvin)?$", "K"),
+                      rule("^(ftus|us-ft|foot_us)$", "US_survey_foot"),
+                      rule("^cfs$", "ft3/s"),
+                      rule("^(cms|cumecs?)$", "m3/s"),
+                      rule("^cubic (f(ee|oo)t)", "ft3"),
+                      rule("^cubic met(er|re)s?", "m3"),
+                      rule("(hr|min|sec)s$", "$1"),
+                      rule(" per ", "/"),
+                      rule("⁻¹", "-1"),
+                      rule("⁻²", "-2"),
+                      rule(R"(/ ?(\d+) ?([a-z]+)$)", "/($1 $2)"),
+                      rule(R"(\bMm(?=\^?3|³))", "hm", true),
+                      rule(R"(\bM(?=[ms]\b))", "m", true),
+                      rule(R"(\bKW)", "kW", true)};
+  }();
+  for (const auto& [pattern, spelling] : rules) text = std::regex_replace(text, pattern, spelling);
+  return text;
 }
 
 std::optional<Conversion> convert_as_spelled(const std::string& from, const std::string& to) {
@@ -72,6 +79,11 @@ bool Conversion::is_like(const Conversion& other) const {
   return std::abs(scale / other.scale - 1) < 1e-5 && std::abs(offset - other.offset) < 1e-5;
 }
 
+bool is_unit(const std::string& text) {
+  return !text.empty() && text.size() <= longest_unit && std::isdigit(text[0] & 0x7F) == 0 &&
+         Unit(ut_parse(unit_system(), respelled(text).c_str(), UT_UTF8), ut_free) != nullptr;
+}
+
 std::optional<Conversion> find_conversion(const std::string& from, const std::string& to) {
   if (from == to && !from.empty()) return Conversion{};
   if (to == unstated_temperature) {
@@ -80,11 +92,24 @@ std::optional<Conversion> find_conversion(const std::string& from, const std::st
                                                           : std::nullopt;
   }
   if (from.empty() || to.empty() || from.size() > longest_unit) return std::nullopt;
+  // To UDUNITS, 0.1 degC is a difference, of a tenth of a kelvin.
+  const std::size_t blank = from.find(' ');
+  if (const auto factor = parse_number(from.substr(0, blank));
+      factor > 0 && blank != std::string::npos) {
+    auto rest = find_conversion(from.substr(blank + 1), to);
+    if (rest) rest->scale *= factor.value_or(1);
+    return rest && std::isnormal(rest->scale) ? rest : std::nullopt;
+  }
   const std::string written = respelled(std::string(trimmed(from)));
   std::string as_one_name = written;
   std::ranges::replace(as_one_name, ' ', '_');
   for (const std::string& spelling : {written, lower_case(written), as_one_name}) {
-    if (const auto conversion = convert_as_spelled(spelling, to)) return conversion;
+    const auto conversion = convert_as_spelled(spelling, to);
+    if (!conversion) continue;
+    // A temperature times anything, even an angle, is a difference too.
+    const bool is_product =
+        (to == "K" || to == "degC") && spelling.find_first_of(" /.*") != std::string::npos;
+    return is_product ? std::nullopt : conversion;
   }
   return std::nullopt;
 }

@@ -19,6 +19,8 @@ struct Conversion {
 // What u is measured in if the case does not say. Kelvin and Celsius are then taken as they are.
 inline constexpr const char* unstated_temperature = "that of u, which needs temperature_unit";
 
+bool is_unit(const std::string& text);
+
 // None if `from` is not a unit, or measures something else.
 std::optional<Conversion> find_conversion(const std::string& from, const std::string& to);
 

@@ -93,10 +93,11 @@ class Model {
   virtual void read_state(int field, const Box& box, std::span<double> values) {
     read(field, box, values);
   }
-  virtual double zero_of_state() const { return 0; }  // what read gives where read_state gives 0
   virtual void write_state(int field, const Box& box, std::span<const double> values) = 0;
 
   virtual Memento memento() = 0;
+  // What read gave, where read_state gave 0, when that was taken.
+  virtual double zero_of_state(const Memento& /*memento*/) const { return 0; }
   // After the fields have been written. An entry that an older format lacks is empty.
   virtual void restore(const Clock& clock, const Memento& memento) = 0;
 };

@@ -12,8 +12,11 @@ namespace {
 
 using io::Hdf5File;
 
-// A run's own is named for settings that may have had another end.
-std::vector<io::Path> checkpoints_of_same_problem(const Case& problem) {
+// A checkpoint is named for settings that may have had another end. It is this run's if it is of
+// the same problem, and for the same files.
+std::vector<io::Path> checkpoints_of_same_run(const Case& problem, const RunOptions& options) {
+  const Output& output = problem.output;
+  const bool has_outputs = !output.probes.empty() || !output.maps.empty() || !output.images.empty();
   std::vector<io::Path> found;
   for (const auto& entry :
        std::filesystem::directory_iterator(absolute(problem.file).parent_path())) {
@@ -22,8 +25,13 @@ std::vector<io::Path> checkpoints_of_same_problem(const Case& problem) {
         !path.stem().string().starts_with(problem.file.stem().string()) || !is_checkpoint(path))
       continue;
     const Hdf5File file(path, Hdf5File::Mode::read);
-    if (is_same_problem(file.text("/", "identity"), problem.identity,
-                        static_cast<int>(file.number("/", "format_version"))))
+    const std::string identity = file.text("/", "identity");
+    const auto version = static_cast<int>(file.number("/", "format_version"));
+    const bool has_same_files =
+        has_outputs || (version == 1 ? identity == problem.identity
+                                     : !options.save.empty() &&
+                                           file.text("/", "save") == saved_name(problem, options));
+    if (has_same_files && is_same_problem(identity, problem.identity, version))
       found.push_back(path);
   }
   return found;
@@ -31,7 +39,7 @@ std::vector<io::Path> checkpoints_of_same_problem(const Case& problem) {
 
 }  // namespace
 
-void Checkpoint::write_structure(std::span<const double> frame_times,
+void Checkpoint::write_structure(std::span<const double> frame_times, double output_checksum,
                                  const Memento& memento) const {
   Hdf5File file(io::aside(path_), Hdf5File::Mode::create);
   file.set_format("checkpoint", format_version);
@@ -41,6 +49,7 @@ void Checkpoint::write_structure(std::span<const double> frame_times,
   file.set_number("/", "steps", static_cast<double>(model_.clock().steps));
   file.set_number("/", "iterations", static_cast<double>(model_.clock().iterations));
   file.set_number("/", "frames", static_cast<double>(frame_times.size()));
+  file.set_number("/", "output_checksum", output_checksum);
   const auto add = [&](const std::string& name, std::span<const double> numbers) {
     file.add_array(name, {std::ssize(numbers)});
     if (!numbers.empty()) file.write(name, {0}, {std::ssize(numbers)}, numbers);
@@ -56,10 +65,10 @@ void Checkpoint::write_structure(std::span<const double> frame_times,
   io::File(io::aside(path_), io::File::Mode::update).reserve_disk_space();
 }
 
-void Checkpoint::write(std::span<const double> frame_times) {
+void Checkpoint::write(std::span<const double> frame_times, double output_checksum) {
   const Memento memento = frame_times.empty() ? Memento{} : model_.memento();
   const io::AsideGuard guard(path_);
-  ranks::on_first([&] { write_structure(frame_times, memento); });
+  ranks::on_first([&] { write_structure(frame_times, output_checksum, memento); });
 
   if (!frame_times.empty()) {
     const Hdf5File structure(io::aside(path_), Hdf5File::Mode::read);
@@ -82,7 +91,7 @@ void Checkpoint::write(std::span<const double> frame_times) {
   ranks::on_first([&] { io::put_in_place(path_); });
 }
 
-std::vector<double> Checkpoint::read() {
+std::pair<std::vector<double>, std::optional<double>> Checkpoint::inspect() const {
   const Hdf5File file(path_, Hdf5File::Mode::read);
   file.require_format("checkpoint", format_version);
   const auto count = [&](const char* name) { return static_cast<Count>(file.number("/", name)); };
@@ -90,8 +99,19 @@ std::vector<double> Checkpoint::read() {
       provenance_.difference(file, "/", static_cast<int>(count("format_version")));
   if (!difference.empty())
     throw InputError(path_.string() + " is a checkpoint of a different problem: " + difference);
-  if (count("frames") == 0) return {};
+  provenance_.require_same_options(file, "/", true);
 
+  // Format 1 has only their count.
+  std::vector<double> times = case_.output_times();
+  times.resize(count("frames"));
+  if (count("format_version") == 1 || times.empty()) return {times, std::nullopt};
+  file.read("frame_times", {0}, {std::ssize(times)}, times);
+  return {times, file.number("/", "output_checksum")};
+}
+
+void Checkpoint::restore_model() const {
+  const Hdf5File file(path_, Hdf5File::Mode::read);
+  const auto count = [&](const char* name) { return static_cast<Count>(file.number("/", name)); };
   const int dimensions = case_.grid.dimensions;
   const auto fields = model_.fields();
   std::vector<double> values;
@@ -111,12 +131,13 @@ std::vector<double> Checkpoint::read() {
     if (!numbers.empty()) file.read(name, {0}, {std::ssize(numbers)}, numbers);
   }
   model_.restore({file.number("/", "time"), count("steps"), count("iterations")}, memento);
+}
 
-  // Format 1 has only their count.
-  std::vector<double> times = case_.output_times();
-  times.resize(count("frames"));
-  if (file.has("frame_times")) file.read("frame_times", {0}, {std::ssize(times)}, times);
-  return times;
+bool Checkpoint::is_old_and_names(const io::Path& file) const {
+  if (!is_checkpoint(path_)) return false;
+  const Hdf5File stored(path_, Hdf5File::Mode::read);
+  return stored.number("/", "format_version") == 1 &&
+         stored.text("/", "case").find(file.filename().string()) != std::string::npos;
 }
 
 bool is_checkpoint(const io::Path& path) {
@@ -129,22 +150,29 @@ bool is_checkpoint(const io::Path& path) {
 
 // Named after the result file, or else the case. The runs of a sweep must not share one.
 io::Path checkpoint_path(const Case& problem, bool has_overrides, const RunOptions& options) {
-  if (!problem.time || problem.output.checkpoint_minutes == 0) return {};
+  const bool is_unwanted =
+      problem.output.checkpoint_minutes == 0 && problem.output.file.empty() && !options.resume;
+  if (!problem.time || is_unwanted) return {};
   if (!problem.output.file.empty())
     return io::Path(problem.output.file).replace_extension(".checkpoint");
-  const std::string settings = problem.identity + options.save.string();
+  const std::string settings = problem.identity + saved_name(problem, options);
   const auto hash = crc32_z(0, reinterpret_cast<const Bytef*>(settings.data()), settings.size());
   const std::string tag =
       has_overrides || !options.save.empty() ? fmt::format(".{:08x}", hash) : "";
   io::Path path = io::Path(problem.file).replace_extension(tag + ".checkpoint");
-  if (!options.resume || exists(path)) return path;
-  const auto others = checkpoints_of_same_problem(problem);
-  if (others.size() > 1) {
-    throw InputError(
-        fmt::format("both {} and {} are of this problem; give the time.end and --save of one",
-                    others[0].string(), others[1].string()));
-  }
-  return others.empty() ? path : others[0];
+  std::vector<char> letters;
+  ranks::on_first([&] {
+    const auto others = options.resume && !exists(path) ? checkpoints_of_same_run(problem, options)
+                                                        : std::vector<io::Path>{};
+    if (others.size() > 1) {
+      throw InputError(
+          fmt::format("both {} and {} are of this problem; give the time.end and --save of one",
+                      others[0].string(), others[1].string()));
+    }
+    std::ranges::copy((others.empty() ? path : others[0]).string(), std::back_inserter(letters));
+  });
+  letters = ranks::concatenate(letters);
+  return {letters.begin(), letters.end()};
 }
 
 }  // namespace nijimi

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "run/options.hpp"
 #include "run/provenance.hpp"
 
 namespace nijimi {
@@ -15,15 +14,21 @@ class Checkpoint {
 
   const io::Path& path() const { return path_; }
 
-  // With the times of the frames so far. Before the first, it says only that the run has begun.
-  // The last checkpoint stays until this one is whole.
-  void write(std::span<const double> frame_times);
+  // With the times of the frames so far, and a checksum of the files that have them. Before the
+  // first, it says only that the run has begun. The last checkpoint stays until this one is whole.
+  void write(std::span<const double> frame_times, double output_checksum);
 
-  // Restores the model and returns those times. Refuses a checkpoint of another problem.
-  std::vector<double> read();
+  // Refuses a checkpoint of another problem. Gives the times of its frames, and their checksum
+  // unless it is in format 1.
+  std::pair<std::vector<double>, std::optional<double>> inspect() const;
+  void restore_model() const;
+
+  // Whether it is in format 1, and its case names a file.
+  bool is_old_and_names(const io::Path& file) const;
 
  private:
-  void write_structure(std::span<const double> frame_times, const Memento& memento) const;
+  void write_structure(std::span<const double> frame_times, double output_checksum,
+                       const Memento& memento) const;
 
   io::Path path_;
   const Case& case_;
@@ -33,7 +38,7 @@ class Checkpoint {
 
 bool is_checkpoint(const io::Path& path);
 
-// Where a run of a case has its checkpoint; empty if it has none.
+// Where a run of a case has its checkpoint; empty if it can have none.
 io::Path checkpoint_path(const Case& problem, bool has_overrides, const RunOptions& options);
 
 }  // namespace nijimi

@@ -14,43 +14,48 @@ void write_end_state(io::Hdf5File& result, const Clock& clock, const Memento& me
   }
 }
 
-std::vector<double> read_end_state(const Case& problem, Model& model,
-                                   const Provenance& provenance) {
-  const io::Path& path = problem.output.file;
+std::vector<double> inspect_end_state(const io::Path& result, const Provenance& provenance) {
   const auto refuse = [&](const std::string& why) {
-    throw InputError("there is no checkpoint to resume, and " + path.string() + " " + why);
+    throw InputError("there is no checkpoint to resume, and " + result.string() + " " + why);
   };
-  std::vector<double> times = io::frame_times(path);
-  const io::Hdf5File file(path, io::Hdf5File::Mode::read);
+  std::vector<double> times = io::frame_times(result);
+  const io::Hdf5File file(result, io::Hdf5File::Mode::read);
   if (std::ssize(times) < file.shape("time").at(0)) refuse("is unfinished; --force starts again");
   if (!file.has_attribute("time", "identity"))
     refuse("does not hold the state at its end; a new case can take it as its initial value");
   const std::string difference = provenance.difference(file, "time", Checkpoint::format_version);
   if (!difference.empty()) refuse("is of a different problem: " + difference);
+  provenance.require_same_options(file, "time", false);
+  return times;
+}
 
-  const auto fields = model.fields();
-  std::vector<double> values;
-  for (int field = 0; field < std::ssize(fields); ++field) {
-    if (!fields[field].is_state) continue;
-    const io::StoredField stored(path, fields[field].name, std::ssize(times) - 1);
-    for (const Box& slab : slabs(model.partition().block())) {
-      values.resize(slab.count());
-      stored.read(slab, values);
-      for (double& value : values) value -= model.zero_of_state();
-      model.write_state(field, slab, values);
-    }
-  }
-
+void restore_end_state(const io::Path& result, Model& model) {
+  const std::vector<double> times = io::frame_times(result);
+  const io::Hdf5File file(result, io::Hdf5File::Mode::read);
   Memento memento = model.memento();  // for its names and sizes
   for (auto& [name, numbers] : memento) {
     if (!file.has_attribute("time", "end_" + name)) numbers.clear();
     if (!numbers.empty()) file.read_numbers("time", "end_" + name, numbers);
   }
+
+  const double zero = model.zero_of_state(memento);
+  const auto fields = model.fields();
+  std::vector<double> values;
+  for (int field = 0; field < std::ssize(fields); ++field) {
+    if (!fields[field].is_state) continue;
+    const io::StoredField stored(result, fields[field].name, std::ssize(times) - 1);
+    for (const Box& slab : slabs(model.partition().block())) {
+      values.resize(slab.count());
+      stored.read(slab, values);
+      for (double& value : values) value -= zero;
+      model.write_state(field, slab, values);
+    }
+  }
+
   const auto count = [&](const char* name) {
     return static_cast<Count>(file.number("time", name));
   };
   model.restore({times.back(), count("end_steps"), count("end_iterations")}, memento);
-  return times;
 }
 
 }  // namespace nijimi

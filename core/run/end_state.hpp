@@ -9,7 +9,8 @@ namespace nijimi {
 // A second call changes only the values, so the first must come before the file is in use.
 void write_end_state(io::Hdf5File& result, const Clock& clock, const Memento& memento);
 
-// Restores the model, and returns the times of the frames. Refuses a result that has no end state.
-std::vector<double> read_end_state(const Case& problem, Model& model, const Provenance& provenance);
+// The times of the frames. Refuses a result that has no end state, or is of another problem.
+std::vector<double> inspect_end_state(const io::Path& result, const Provenance& provenance);
+void restore_end_state(const io::Path& result, Model& model);
 
 }  // namespace nijimi

@@ -14,6 +14,11 @@ class HistoryWriter : public OutputWriter {
 
   bool is_growing() const override { return true; }
 
+  double checksum(Count frames) const override {
+    return checksum_of(
+        io::File(path_, io::File::Mode::read).contents().substr(0, length_of_rows(frames)));
+  }
+
   void prepare(const Frames& frames) override {
     ranks::on_first([&] {
       if (frames.recorded > 0) kept_ = length_of_rows(frames.recorded);

@@ -25,6 +25,9 @@ class OutputWriter {
   // Where it keeps frames until the end, if it does.
   virtual io::Path spool() const { return {}; }
 
+  // Of some first frames, to tell whether another run has replaced them. The first rank calls it.
+  virtual double checksum(Count /*frames*/) const { return 0; }
+
   // Does what may fail, as on a full disk, while an older run's files are still there.
   virtual void prepare(const Frames& /*frames*/) {}
   // Gets ready for the next frame, keeping those that have been recorded.
@@ -45,6 +48,7 @@ std::unique_ptr<OutputWriter> make_picture_writer(const Case& problem, Model& mo
                                                   const io::Path& path);
 std::unique_ptr<OutputWriter> make_npy_writer(Model& model, const io::Path& path, int ring);
 
+double checksum_of(std::string_view bytes);
 bool is_spool(const io::Path& path);
 
 // For a file that has fewer of its `parts`, frames or rows, than when the checkpoint was written.

@@ -1,5 +1,7 @@
 #include "run/outputs.hpp"
 
+#include <zlib.h>
+
 #include <set>
 
 #include "base/error.hpp"
@@ -45,7 +47,7 @@ Outputs::Outputs(const Case& problem, Model& model, const RunOptions& options)
     : case_(problem), model_(model), frames_{problem.output_times()}, is_resumed_(options.resume) {
   const Output& output = problem.output;
   if (problem.time && !(options.checkpoint.empty() && output.file.empty()))
-    provenance_.emplace(problem, model);
+    provenance_.emplace(problem, model, options);
   if (provenance_ && !options.checkpoint.empty())
     checkpoint_.emplace(options.checkpoint, problem, model, *provenance_);
   if (!output.file.empty()) writers_.push_back(make_result_writer(problem, model, provenance_));
@@ -84,12 +86,14 @@ void Outputs::claim_paths() {
       if (writers_.empty() && !is_resumed_) return true;
       throw InputError("another run is writing " + path.string());
     }
-    const bool has_checkpoint = checkpoint_ && exists(checkpoint_->path());
-    if (has_checkpoint) require_own(checkpoint_->path(), is_checkpoint(checkpoint_->path()));
+    if (checkpoint_ && exists(checkpoint_->path()))
+      require_own(checkpoint_->path(), is_checkpoint(checkpoint_->path()));
     for (const auto& writer : writers_) {
       // Format 1 gave a spool no mark.
-      if (exists(writer->spool()))
-        require_own(writer->spool(), has_checkpoint || is_spool(writer->spool()));
+      const io::Path spool = writer->spool();
+      if (exists(spool))
+        require_own(spool, is_spool(spool) ||
+                               (checkpoint_ && checkpoint_->is_old_and_names(writer->paths()[0])));
     }
     return false;
   });
@@ -103,32 +107,68 @@ std::string Outputs::obstacle() const {
   for (const io::Path& path : results()) {
     if (exists(path)) return path.string() + " already exists; --force replaces it";
   }
+  for (const auto& writer : writers_) {
+    if (exists(writer->spool()))
+      return writer->spool().string() + " is of an unfinished run; --force replaces it";
+  }
   return "";
 }
 
-void Outputs::resume() {
+double Outputs::checksum() const {
+  double sum = 0;
+  ranks::on_first([&] {
+    for (const auto& writer : writers_)
+      sum += frames_.recorded > 0 ? writer->checksum(frames_.recorded) : 0;
+  });
+  return ranks::sum(sum);
+}
+
+io::Path Outputs::checkpoint() const {
+  return checkpoint_ && case_.output.checkpoint_minutes > 0 ? checkpoint_->path() : io::Path();
+}
+
+void Outputs::plan_resumption() {
+  std::optional<double> stored_checksum;
   std::vector<double> times;
   if (is_true_on_first([&] { return checkpoint_ && exists(checkpoint_->path()); })) {
-    if (checkpoint_) times = checkpoint_->read();
+    if (checkpoint_) std::tie(times, stored_checksum) = checkpoint_->inspect();
   } else if (provenance_ && is_true_on_first([&] { return exists(case_.output.file); })) {
-    times = read_end_state(case_, model_, *provenance_);
+    times = inspect_end_state(case_.output.file, *provenance_);
     is_from_result_ = true;
   } else if (is_true_on_first([&] { return !obstacle().empty(); })) {
     throw InputError(
-        "there is no checkpoint to resume, and without output.file a run cannot go on once it has "
-        "ended; --force starts again");
+        std::string(
+            "there is no checkpoint to resume, and the outputs are of a run that has ended") +
+        (case_.time ? ", which cannot go on without output.file" : "") + "; --force starts again");
   }
   if (times.empty()) return;
-  if (model_.clock().time > frames_.times.back()) {
-    throw InputError("time.end is " + brief(frames_.times.back()) +
-                     " s, but the run has already reached " + brief(model_.clock().time) + " s");
-  }
+  require_not_past_end(times.back());
   // The frame of an earlier end stays.
   frames_.recorded = std::ssize(times);
   const double last = times.back();
   std::ranges::copy_if(frames_.times, std::back_inserter(times),
                        [&](double time) { return time > last * (1 + 1e-9); });
   frames_.times = times;
+  if (stored_checksum && checksum() != *stored_checksum)
+    throw InputError(
+        "the probes or the GIF's frames have changed since the checkpoint; start again with "
+        "--force");
+}
+
+void Outputs::require_not_past_end(double time) const {
+  if (time <= case_.whole_run().to) return;
+  throw InputError("time.end is " + brief(case_.whole_run().to) +
+                   " s, but the run has already reached " + brief(time) + " s");
+}
+
+void Outputs::resume() {
+  if (frames_.recorded == 0) return;
+  if (is_from_result_) {
+    restore_end_state(case_.output.file, model_);
+  } else if (checkpoint_) {
+    checkpoint_->restore_model();
+  }
+  require_not_past_end(model_.clock().time);
 }
 
 void Outputs::remove_old_results(bool growing_too) const {
@@ -144,11 +184,13 @@ void Outputs::open() {
   const bool is_growing = std::ranges::any_of(writers_, &OutputWriter::is_growing);
   const bool is_finished = frames_.recorded == std::ssize(frames_.times);
   for (const auto& writer : writers_) writer->prepare(frames_);
-  if (checkpoint_ && frames_.recorded == 0 && writers_.empty()) {
+  if (checkpoint_ && frames_.recorded == 0 && (writers_.empty() || checkpoint().empty())) {
     ranks::on_first([&] { io::remove_file(checkpoint_->path()); });
   } else if (checkpoint_ && (frames_.recorded == 0 || (is_from_result_ && !is_finished))) {
-    checkpoint_->write(frames_.so_far());
-    has_bare_checkpoint_ = frames_.recorded == 0;
+    checkpoint_->write(frames_.so_far(), checksum());
+    const auto has_spool = [](const auto& writer) { return !writer->spool().empty(); };
+    has_bare_checkpoint_ =
+        frames_.recorded == 0 && !is_growing && std::ranges::none_of(writers_, has_spool);
   }
   if (is_growing && !is_finished) remove_old_results(frames_.recorded == 0);
   for (const auto& writer : writers_) writer->open(frames_);
@@ -164,7 +206,7 @@ std::optional<Summary> Outputs::record() {
 
 void Outputs::write_checkpoint() {
   for (const auto& writer : writers_) writer->secure();
-  if (checkpoint_) checkpoint_->write(frames_.so_far());
+  if (checkpoint_) checkpoint_->write(frames_.so_far(), checksum());
   has_bare_checkpoint_ = false;
 }
 
@@ -177,6 +219,11 @@ void Outputs::finish() {
     if (checkpoint_) io::remove_file(checkpoint_->path());
     for (const auto& writer : writers_) io::remove_file(writer->spool());
   });
+}
+
+double checksum_of(std::string_view bytes) {
+  return static_cast<double>(
+      crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
 }
 
 void refuse_to_resume(const io::Path& path, const std::string& parts) {

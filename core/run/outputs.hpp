@@ -20,7 +20,9 @@ class Outputs {
   // Why a new run would lose something without --force; empty if it would not.
   std::string obstacle() const;
 
-  // Takes the model to where an earlier run left off, if there was one that got anywhere.
+  // Finds where an earlier run left off, if there was one that got anywhere, or refuses to.
+  void plan_resumption();
+  // Takes the started model there.
   void resume();
 
   void open();
@@ -28,14 +30,17 @@ class Outputs {
   // Returns the summary, if it has had to take one.
   std::optional<Summary> record();
 
-  const std::optional<Checkpoint>& checkpoint() const { return checkpoint_; }
+  // Empty unless the run is to write checkpoints as it goes.
+  io::Path checkpoint() const;
   void write_checkpoint();
 
   void finish();
 
  private:
   std::vector<io::Path> results() const;
+  double checksum() const;
   void claim_paths();
+  void require_not_past_end(double time) const;
   void remove_old_results(bool growing_too) const;
 
   const Case& case_;
@@ -46,7 +51,7 @@ class Outputs {
   std::list<io::Claim> claims_;  // on the first rank
   Frames frames_;
   bool is_resumed_;
-  bool has_bare_checkpoint_ = false;  // that says only that the run has begun
+  bool has_bare_checkpoint_ = false;  // with no frames in it or on disk
   bool is_from_result_ = false;
 };
 

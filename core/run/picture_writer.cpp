@@ -65,11 +65,19 @@ class PictureWriter : public OutputWriter {
 
   io::Path spool() const override { return is_animated_ ? spool_path_ : io::Path(); }
 
+  // Of the last only, since they are large. With a result, the spool is made again from that.
+  double checksum(Count frames) const override {
+    if (!is_animated_ || !result_.empty()) return 0;
+    io::File spool(spool_path_, io::File::Mode::read);
+    const Count end = (is_spool(spool_path_) ? std::ssize(spool_mark) : 0) + frames * frame_bytes_;
+    if (spool.size() < end) refuse_to_resume(spool_path_, "frames");
+    return checksum_of(spool.contents().substr(end - frame_bytes_, frame_bytes_));
+  }
+
   void open(const Frames& frames) override {
     times_ = frames.times;
     if (!is_animated_ || !ranks::is_first()) return;
-    const bool is_new = frames.recorded == 0 || !exists(spool_path_);
-    if (is_new) start_spool(frames.recorded);
+    if (frames.recorded == 0 || !result_.empty()) start_spool(frames.recorded);
     spool_.emplace(spool_path_, io::File::Mode::update);
     first_byte_ = is_spool(spool_path_) ? std::ssize(spool_mark) : 0;
     if (spool_->size() < start_of(frames.recorded)) refuse_to_resume(spool_path_, "frames");
@@ -104,9 +112,8 @@ class PictureWriter : public OutputWriter {
  private:
   Count start_of(Count frame) const { return first_byte_ + frame * frame_bytes_; }
 
-  // A run that goes on from its end finds its earlier frames in the result.
+  // With any earlier frames that the result has.
   void start_spool(Count frames) const {
-    if (frames > 0 && result_.empty()) refuse_to_resume(spool_path_, "frames");
     const io::AsideGuard guard(spool_path_);
     io::File spool(io::aside(spool_path_), io::File::Mode::create);
     spool.append(spool_mark);

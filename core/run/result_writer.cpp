@@ -1,5 +1,6 @@
 #include "io/xdmf.hpp"
 #include "parallel/ranks.hpp"
+#include "run/checkpoint.hpp"
 #include "run/end_state.hpp"
 #include "run/output.hpp"
 
@@ -31,6 +32,7 @@ class ResultWriter : public OutputWriter {
     ranks::on_first([&] {
       if (frames.recorded > 0 && std::ssize(io::frame_times(path_)) < frames.recorded)
         refuse_to_resume(path_, "frames");
+      if (frames.recorded > 0) require_same_problem();
       if (frames.recorded > 0 && is_laid_out()) return;
       new_file_.emplace(path_);
       io::create_result_file(io::aside(path_), layout_, [&](io::Hdf5File& file) {
@@ -74,6 +76,13 @@ class ResultWriter : public OutputWriter {
   }
 
  private:
+  void require_same_problem() const {
+    const io::Hdf5File file(path_, io::Hdf5File::Mode::read);
+    if (provenance_ && file.has_attribute("time", "identity") &&
+        !provenance_->difference(file, "time", Checkpoint::format_version).empty())
+      refuse_to_resume(path_, "frames");
+  }
+
   bool is_laid_out() const {
     const io::Hdf5File file(path_, io::Hdf5File::Mode::read);
     return file.shape("time").at(0) == layout_.frames && file.has_attribute("time", "identity") &&

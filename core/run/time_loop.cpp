@@ -30,18 +30,18 @@ class TimeLoop {
   TimeLoop(const Case& problem, Model& model, const RunOptions& options)
       : case_(problem),
         model_(model),
-        is_resumed_(options.resume),
         outputs_(problem, model, options),
         spell_(model.steps_per_pass()) {
     ranks::on_first([&] {
       const std::string obstacle = options.force || options.resume ? "" : outputs_.obstacle();
       if (!obstacle.empty()) throw InputError(obstacle);
     });
+    if (options.resume) outputs_.plan_resumption();
   }
 
   RunResult run() {
     model_.start();
-    if (is_resumed_) outputs_.resume();
+    outputs_.resume();
     const double start = model_.clock().time;
     fence();
     const Stopwatch stopwatch;
@@ -71,7 +71,7 @@ class TimeLoop {
   void step_to_end() {
     const double end = outputs_.frames().times.back();
     std::optional<SignalWatch> watch;
-    if (outputs_.checkpoint()) watch.emplace();
+    if (!outputs_.checkpoint().empty()) watch.emplace();
     outputs_.open();
     record_if_due();
     Progress progress(model_.clock().time, end);
@@ -100,27 +100,26 @@ class TimeLoop {
   }
 
   void attend_to(const News& news) {
-    const auto& checkpoint = outputs_.checkpoint();
+    const io::Path checkpoint = outputs_.checkpoint();
     const bool is_checkpoint_due =
-        checkpoint &&
+        !checkpoint.empty() &&
         (news.signal != 0 || news.seconds_since_checkpoint >= 60 * case_.output.checkpoint_minutes);
     if (is_checkpoint_due || news.seconds_since_check > std::max(2.0, 30 * news.spell_seconds)) {
       model_.summary();  // stops a run whose values are no longer finite
       since_check_ = {};
     }
-    if (!is_checkpoint_due || !checkpoint) return;
+    if (!is_checkpoint_due) return;
     outputs_.write_checkpoint();
     since_checkpoint_ = {};
     if (news.signal != 0) {
       throw Interrupted("stopped at t = " + brief(model_.clock().time) +
-                            " s; --resume goes on from " + checkpoint->path().string(),
+                            " s; --resume goes on from " + checkpoint.string(),
                         news.signal);
     }
   }
 
   const Case& case_;
   Model& model_;
-  bool is_resumed_;
   Outputs outputs_;
   Count spell_;
   std::optional<Summary> summary_;  // of the present state, if already taken
@@ -134,7 +133,8 @@ RunResult run_to_end(const Case& problem, Model& model, const RunOptions& option
 }
 
 std::string check_outputs(const Case& problem, Model& model, const RunOptions& options) {
-  const Outputs outputs(problem, model, options);
+  Outputs outputs(problem, model, options);
+  if (options.resume) outputs.plan_resumption();
   return options.force || options.resume ? "" : outputs.obstacle();
 }
 

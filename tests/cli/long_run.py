@@ -44,6 +44,12 @@ def start(*options, ranks=None, rows=20, checkpoint="out.checkpoint"):
     return process
 
 
+def interrupt(*options, **when):
+    process = start(*options, **when)
+    process.terminate()
+    process.communicate()
+
+
 def whole_frames(path="out.h5"):
     with h5py.File(path) as result:
         return result["u"][: np.isfinite(result["time"][:]).sum()]

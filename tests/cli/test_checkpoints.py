@@ -6,7 +6,7 @@ import h5py
 import numpy as np
 import pytest
 from conftest import nijimi, refusal
-from long_run import probe_history, start, whole_frames, write_case
+from long_run import interrupt, probe_history, start, whole_frames, write_case
 from PIL import Image
 
 UNIFORM = ["--set", "material=[{conductivity=0.2}]", "--set", "boundary.x_max.ambient=1"]
@@ -49,12 +49,6 @@ def test_a_resumed_run_has_the_bits_of_an_unbroken_one(stop, options):
     assert probe_history() == history
     assert (resumed["STEPS"], resumed["CHECK"]) == (unbroken["STEPS"], "PASS")
     assert not Path("out.checkpoint").exists()
-
-
-def interrupt(*options, **when):
-    process = start(*options, **when)
-    process.terminate()
-    process.communicate()
 
 
 def test_an_animation_keeps_its_early_frames():

@@ -11,7 +11,7 @@ import h5py
 import numpy as np
 import pytest
 from conftest import attempt, command, nijimi, refusal
-from long_run import flood_fields, start, whole_frames, write_case, write_flood
+from long_run import flood_fields, interrupt, start, whole_frames, write_case, write_flood
 from PIL import Image
 
 SHORT = ["--set", "time.end=50"]
@@ -141,9 +141,7 @@ def test_a_flood_goes_on_with_its_rivers_maps_and_totals():
 
 def test_an_old_end_keeps_its_frame():
     nijimi("run", "case.toml", "--set", "time.end=25.5", *PICTURES)
-    process = start("--resume", *PICTURES)
-    process.terminate()
-    process.communicate()
+    interrupt("--resume", *PICTURES)
     nijimi("run", "case.toml", "--resume", "--set", "time.end=2995", *PICTURES)
     with h5py.File("out.h5") as result:
         assert list(result["time"]) == [0, 10, 20, 25.5, *range(30, 3000, 10), 2995]
@@ -152,12 +150,53 @@ def test_an_old_end_keeps_its_frame():
 
 def test_a_run_without_a_result_file_resumes_to_another_end():
     options = ["--set", "output={every=10, probes='out.csv', checkpoint_minutes=1e-4}"]
-    process = start(*options, checkpoint="case.*.checkpoint")
-    process.terminate()
-    process.communicate()
+    interrupt(*options, checkpoint="case.*.checkpoint")
     assert nijimi("run", "case.toml", *options, "--resume", "--set", "time.end=2990")["TIME"] == "2990"
     assert not list(Path().glob("*.checkpoint"))
     assert "without output.file" in refusal("run", "case.toml", *options, "--resume")
+
+
+def test_a_resumed_run_is_not_joined_to_another():
+    interrupt()
+    other = ["run", "case.toml", *SHORT, "--force", "--set", "initial.value=100", "--set"]
+    nijimi(*other, "output.file=other.h5", "--set", "time.end=3000")
+    assert "have changed since the checkpoint" in refusal("run", "case.toml", "--resume")
+    nijimi(*other, "output.checkpoint_minutes=0")
+    for options in ([], ["--dry-run"]):
+        assert "different problem" in refusal("run", "case.toml", "--resume", *options)
+
+
+def test_resuming_replaces_no_file_of_another_run():
+    nijimi("run", "case.toml", *SHORT)
+    Path("keep.npy").write_text("mine")
+    assert "already exists" in refusal("run", "case.toml", "--resume", "--save", "keep.npy")
+
+
+def test_the_runs_of_a_sweep_keep_their_own_checkpoints():
+    options = ["run", "case.toml", "--set", "output={checkpoint_minutes=1e-4}", "--resume"]
+    process = subprocess.Popen(command([*options, "--set", "material.1.source=1", "--set", "time.end=1e7", "--set", "time.scheme=explicit"]))
+    while not any(Path().glob("*.checkpoint")):
+        assert process.poll() is None
+        time.sleep(0.01)
+    process.terminate()
+    process.wait()
+    nijimi(*options, "--set", "material.1.source=1", *SHORT, "--set", "time.scheme=explicit")
+    assert len(list(Path().glob("*.checkpoint"))) == 1
+
+
+def test_a_short_explicit_run_goes_on_in_long_implicit_steps():
+    Path("case.toml").write_text("""
+        grid = { cells = [40], size = [1] }
+        material = [{ conductivity = 1 }]
+        initial.value = 300
+        boundary.x_min.value = "300 + t"
+        output.file = "out.h5" """)
+    run = ["run", "case.toml", "--precision", "single", "--set"]
+    assert nijimi(*run, "time.end=3")["SCHEME"] == "explicit"
+    longer = nijimi(*run, "time.end=200", "--resume")
+    assert (longer["SCHEME"], longer["CHECK"]) == ("implicit", "PASS")
+    # In the steady ramp, the mean lags by a third of a second.
+    assert longer.number("MASS") == pytest.approx(500 - 1 / 3, abs=1e-3)
 
 
 def read_with_vtk(path):

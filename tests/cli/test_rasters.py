@@ -85,7 +85,7 @@ def test_a_header_is_understood_or_refused(header, words):
     assert words in pond("dem.asc", run=refusal)
 
 
-@pytest.mark.parametrize("mark", [-9999, -32768, -999, 32767, 65535, -99999])
+@pytest.mark.parametrize("mark", [-9999, -32768, -999, 32767, 65535, -99999, -88888])
 def test_an_undeclared_mark_is_refused(mark):
     write_grid(f"NODATA_value -1\n1 {mark} {mark}\n4 5 {mark}\n")
     assert f"dem.asc has {mark} beside" in pond("dem.asc", run=refusal)
@@ -102,6 +102,8 @@ def test_a_mask_and_a_no_data_value_both_count(is_internal):
     write_grid("1 0 3\n4 5 6\n")
     translate("-mask", "1", "-a_nodata", "5", "--config", "GDAL_TIFF_INTERNAL_MASK", is_internal)
     expect_ground("dem.tif", without(2, 5))
+    subprocess.run(["gdal_translate", "-q", "dem.tif", "copy.asc"], check=True)
+    expect_ground("copy.asc", without(2, 5))
 
 
 @needs_gdal
@@ -153,6 +155,10 @@ def test_heights_are_converted_wherever_their_unit_is_stated():
     assert "it says 'cm'" in pond("dem.tif", run=refusal, unit="ft")
     write_tiff(GROUND.astype(np.int16), band_item("positive", "", "down"))
     expect_ground("dem.tif", -GROUND)
+    subprocess.run(["gdal_translate", "-q", "dem.tif", "copy.asc"], check=True)
+    expect_ground("copy.asc", -GROUND)
+    write_tiff(GROUND.astype(np.int16), band_item("scale_factor", "", "0.5"))
+    expect_ground("dem.tif", GROUND / 2)
     write_tiff(GROUND.astype(np.int16), band_item("UNITTYPE", 'role="unittype"', "K"))
     assert "'K', cannot be converted to m" in pond("dem.tif", run=refusal)
 
@@ -281,13 +287,35 @@ def test_channels_and_times_are_not_slices(options, words):
 
 
 @needs_gdal
-def test_effective_takes_the_spacing_of_slices():
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"imagej": True, "metadata": {"axes": "ZYX", "spacing": 1e-4}},
+        {"imagej": True, "metadata": {"axes": "ZYX", "unit": "mm", "zunit": "nm", "spacing": 100}},
+        {"ome": True, "metadata": {"axes": "ZYX", "PhysicalSizeX": 1e4, "PhysicalSizeZ": 1}},
+    ],
+)
+def test_effective_takes_the_spacing_of_slices(options):
     """Flow that must climb through slices so thin passes as if each column were mixed."""
     labels = np.array([[[1, 1, 0]], [[0, 1, 1]]], np.uint8).repeat(2, axis=1)
-    metadata = {"axes": "ZYX", "spacing": 1e-4}
-    tifffile.imwrite("stack.tif", labels, imagej=True, metadata=metadata)
+    tifffile.imwrite("stack.tif", labels, photometric="minisblack", **options)
     report = nijimi("effective", "stack.tif", "--conductivity", "0=0,1=1", "--axis", "x")
     assert report.number("EFFECTIVE.x") == pytest.approx(0.5, rel=1e-6)
+
+
+@needs_gdal
+def test_what_tifffile_says_of_a_stack_counts():
+    stack = np.zeros((4, 6, 7), np.uint8)
+    stack[3] = 1
+    run = ["effective", "stack.tif", "--conductivity", "0=1,1=2"]
+    tifffile.imwrite("stack.tif", stack, photometric="minisblack", truncate=True)
+    assert nijimi(*run)["FRACTION.1"] == "0.25"
+    tifffile.imwrite("stack.tif", stack, photometric="rgb", planarconfig="separate")
+    assert "saved as colours" in refusal(*run)
+    tifffile.imwrite("stack.tif", stack, photometric="minisblack", metadata={"axes": "CYX"})
+    assert "its axes are CYX" in refusal(*run)
+    tifffile.imwrite("stack.tif", stack[0], extratags=[(274, "H", 1, 6)])
+    assert "orientation" in refusal(*run)
 
 
 def test_an_image_that_claims_a_huge_size_is_refused():

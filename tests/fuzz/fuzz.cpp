@@ -29,7 +29,7 @@ void read_file(const std::string& parser, std::string_view bytes) {
   if (parser == "csv") {
     const char* column = bytes.size() % 2 == 0 ? "" : "2";
     const auto rows =
-        io::SeriesFile(path).read({column, "", ""}, bytes.size() % 3 == 0 ? "K" : "mm/h");
+        io::read_series(io::Table(path), {column}, bytes.size() % 3 == 0 ? "K" : "mm/h");
     if (rows.empty() || !std::ranges::is_sorted(rows, {}, &io::SeriesRow::time)) std::abort();
     return;
   }

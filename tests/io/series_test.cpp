@@ -8,13 +8,14 @@ namespace nijimi {
 namespace {
 
 using Numbers = std::vector<double>;
-using Choice = io::SeriesFile::Choice;
+using Choice = io::SeriesChoice;
 
 // Each time and its value, to 10 digits.
 Numbers read_numbers(const std::string& text, const std::string& unit = "K",
                      const Choice& choice = {}) {
   Numbers numbers;
-  for (const auto& row : io::SeriesFile(temporary_file("series.csv", text)).read(choice, unit)) {
+  for (const auto& row :
+       io::read_series(io::Table(temporary_file("series.csv", text)), choice, unit)) {
     for (const double number : {row.time, row.value})
       numbers.push_back(std::stod(fmt::format("{:.10g}", number)));
   }
@@ -120,7 +121,7 @@ TEST(Series, ValuesAreConvertedOrRefused) {
                  {"t,rain (h/mm)\n0,1\n", "cannot be converted"},
                  {"t,雨量（mm/日）\n0,1\n", "cannot be converted"}},
                 "mm/h");
-  expect_faults({{"t,sensor F\n0,1\n", "F may be a unit or part of a name"}});
+  expect_faults({{"t,sensor F\n0,1\n", "'F' may or may not be the unit"}});
   expect_faults({{"t,T (°F)\n0,1\n", "needs temperature_unit"}}, io::unstated_temperature);
   expect_faults({{"t,h (ft)\n0,1\n", "it says 'ft', but the case has unit = \"cm\""}}, "m",
                 {"", "cm", ""});
@@ -133,8 +134,9 @@ TEST(Series, AColumnGoesByItsNameOrNumber) {
   expect_faults({{text, "series.csv:2: column 3 is empty"},
                  {"time A B\n0 1 2\n60 7\n", "series.csv:3: it has 2 columns"}},
                 "m", {"B", "", ""});
-  expect_faults({{text, "it has no column C; set column to one of \"A (cm)\", \"B (m)\""}}, "m",
-                {"C", "", ""});
+  expect_faults(
+      {{text, "it has no column C; set column to one of \"time\", \"A (cm)\", \"B (m)\""}}, "m",
+      {"C", "", ""});
 }
 
 TEST(Series, MarksForMissingDataAreRefused) {
@@ -143,6 +145,47 @@ TEST(Series, MarksForMissingDataAreRefused) {
     expect_faults({{"0,1.5\n1," + mark + "\n2,2\n", "series.csv:2: "},
                    {"0," + mark + "\n1,2\n", "is a mark for missing data"}});
   EXPECT_EQ(read_numbers("0,-800\n1,-999\n2,999\n3,99\n").size(), 8);
+}
+
+TEST(Series, AUnitIsFoundWhereverProgramsPutIt) {
+  for (const char* header :
+       {",Flow (cfs)", "\"\",\"Discharge..cfs.\"", "date,flow_cfs_mean", "date,Q-ft3/s",
+        "date,流量cfs", "date,\"Discharge, cubic feet per second (gauge 7)\"",
+        ",Flow (cfs)\n,mean\ntime,", "TOA5,CR1000,7\nTIMESTAMP,Q\nTS,cfs\n,Avg",
+        "time,Flow\nUTC,ft3 s-1"})
+    EXPECT_EQ(read_numbers(header + std::string("\n2024-06-01,50\n"), "m3/s")[1], 1.41584233)
+        << header;
+  EXPECT_EQ(read_numbers("t,Q,unit\n0,50,ft^3/s\n", "m3/s")[1], 1.41584233);
+  EXPECT_EQ(read_numbers("t,Q (Mm3/d)\n0,8.64\n", "m3/s")[1], 100);
+  EXPECT_EQ(read_numbers("t,T (0.1 degC)\n0,50\n", "degC")[1], 5);
+  EXPECT_EQ(read_numbers("t,T (degrees Celsius)\n0,50\n", "K")[1], 323.15);
+  EXPECT_EQ(read_numbers("t,Temp°F\n0,50\n", "degC")[1], 10);
+  EXPECT_EQ(read_numbers("# time (min) rain rate (mm/d)\n1 48\n", "mm/h"), (Numbers{60, 2}));
+
+  for (const std::string heading : {"Flow MGD", "Q_m3h", "Abfluss l/Tag", "power kW"})
+    expect_faults({{"t," + heading + "\n0,1\n", "cannot be converted"}}, "m3/s");
+  expect_faults({{"t,Rain_mm_Tot\n0,1\n", "'mm', cannot"},
+                 {"t,rain_in\n0,1\n", "'in', cannot"},
+                 {"t,rain 0.1 mm/h\n0,1\n", "may or may not be the unit"},
+                 {"# units: mm/day\nt,rain\n0,1\n", "'mm/day' may or may not"}},
+                "mm/h");
+}
+
+TEST(Series, NoColumnIsTakenForAnother) {
+  EXPECT_EQ(read_numbers("timestep,time (min),T\n0,0,1\n1,60,2\n", "K", {"T"}),
+            (Numbers{0, 1, 3600, 2}));
+  EXPECT_EQ(read_numbers(",Zeit,T\n0,0,1\n1,60,2\n", "K", {"T", "", "min", "Zeit"}),
+            (Numbers{0, 1, 3600, 2}));
+  expect_faults(
+      {{",Zeit,T\n0,0,1\n1,60,2\n", "set time_column"},
+       {"start,end,T\n2024-06-01,2024-06-02,1\n", "several columns of times"},
+       {"date,hour,T\n2024-06-01,0,1\n2024-06-01,1,1\n2024-06-01,2,1\n", "there too often"},
+       {"site,t,T\na,0,1\nb,0,2\na,5,1\nb,5,2\n", "there too often"}},
+      "K", {"T"});
+  expect_faults({{"t,T,battery\n0,NA,12\n", "several columns of values"},
+                 {"0;950\n60;1.250\n", "series.csv:2: a point here may mark decimals or thousands"},
+                 {"# missing_value = -50\n0,1\n1,-50\n", "-50 is a mark"},
+                 {"0,0\n1,999.9\n", "999.9 is a mark"}});
 }
 
 // Over the night before a leap day.
@@ -159,6 +202,11 @@ TEST(Series, DatesAreReadAsGaugesWriteThem) {
            "2024-02-28 22:30,1\n2024-02-28 24:00,2\n",
            "2024-02-29,1\n2024-02-29 01:30,2\n",
            "site,Date,Time,T\nweir,2024-02-28,23:00,1\nweir,2024-02-29,00:30,2\n",
+           "time,day,date,T\n23:00,Wed,2024-02-28,1\n00:30,Thu,2024-02-29,2\n",
+           "2024-02-28 11:00 PM 1\n2024-02-29 12:30 AM 2\n",
+           "2024-02-28T23:00:00.000000000|1\n2024-02-29T00:30:00.000000000|2\n",
+           "# 1 2 x\nsite\tdatetime\ttz_cd\tT\n5s\t20d\t6s\t14n\nA\t2024-02-28 "
+           "23:00\tEST\t1\nA\t2024-02-29 00:30\tEST\t2\n",
            "date time T\n2024-02-28 23:00 1\n2024-02-29 00:30 2\n",
            "hours since 2024-02-28,T\n23,1\n24.5,2\n",
            "time (hours since 2024-02-28 12:00),T\n11,1\n12.5,2\n",
@@ -218,6 +266,13 @@ TEST(Series, DatesCountFromTheStartOrTheEarliestRow) {
   EXPECT_TRUE(mentions(refusal([&] { integral_of(zoned, "", 10, {"time.start=2024-01-01"}); }),
                        "offset from UTC"));
 
+  const std::vector<std::string> utc{"time.start=2023-12-31T18:30:20Z"};
+  for (const char* header :
+       {"time (UTC + 5.5),q\n", "time (+05:30),q\n", "Time zone,GMT+0530\ntime,q\n"})
+    EXPECT_NEAR(integral_of(header + ramp, "", 10, utc), 250, 1e-9) << header;
+  EXPECT_TRUE(
+      mentions(refusal([&] { integral_of("time (JST),q\n" + ramp, "", 10, utc); }), "are in JST"));
+
   const auto flux = [](const std::string& rows) {
     return "boundary.x_min.flux={series='" + temporary_file("flux.csv", rows) + "'}";
   };
@@ -226,6 +281,19 @@ TEST(Series, DatesCountFromTheStartOrTheEarliestRow) {
       "runs from 5 to 105 s"));
   EXPECT_TRUE(
       mentions(refusal([&] { integral_of(ramp, "", 10, {flux(zoned)}); }), "offset from UTC"));
+}
+
+TEST(Series, RainIsNotHeldOverRowsThatAGaugeHasLeftOut) {
+  std::string rows;
+  for (const int hour : {0, 1, 2, 3, 4, 5, 20, 21})
+    rows += fmt::format("2024-06-01 {}:00,5\n", hour);
+  const std::string flood = fmt::format(
+      "model = 'flood'\ngrid = {{ cells = [1], size = [1] }}\nterrain = {{ elevation = 0, manning "
+      "= 0.1 }}\n"
+      "time.end = 1\nrain.mm_per_hour.series = '{}'",
+      temporary_file("rain.csv", rows));
+  EXPECT_TRUE(
+      mentions(refusal([&] { parse_case(flood); }), "rain.csv:6: this value would last 54000 s"));
 }
 
 }  // namespace
