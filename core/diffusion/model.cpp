@@ -182,7 +182,7 @@ class DiffusionModel : public Model {
 
   Memento memento() override {
     inflow_.join(ranks::join(scheme_->take_inflow()));
-    Memento memento{{"reference", {physics_->reference}}};
+    Memento memento{{"reference", {physics_->reference}}, {"is_single", {is_single() ? 1.0 : 0.0}}};
     for (const auto& [name, number] : state()) memento[name] = {*number};
     return memento;
   }
@@ -194,9 +194,13 @@ class DiffusionModel : public Model {
     }
     // Format 1 measured u from 0, and a run in single precision may go on in double.
     const double change = zero_of_state(memento) - physics_->reference;
-    if (change == 0) return;
-    shift(u_, change);
-    initial_heat_ += change * checked_census().weight;
+    if (change != 0) {
+      shift(u_, change);
+      initial_heat_ += change * checked_census().weight;
+    }
+    // What single precision lost was checked then, against a wider limit.
+    if (memento.at("is_single") == std::vector{1.0} && !is_single())
+      initial_heat_ = checked_census().stored.value() - inflow_.net;
   }
 
  private:

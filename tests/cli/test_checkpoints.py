@@ -116,7 +116,12 @@ def test_a_checkpoint_in_format_1_resumes():
     with h5py.File("out.checkpoint", "r+") as file:
         file["u"][...] += 300
         file["initial_heat"][...] += 300 * file["u"].size
-        del file["frame_times"], file["reference"], file["rounding_error"], file["rounding_stretches"]
+        del (
+            file["frame_times"],
+            file["reference"],
+            file["rounding_error"],
+            file["rounding_stretches"],
+        )
         file.attrs["format_version"] = 1
         identity = file.attrs["identity"]
         assert "capacity = 1, " in identity

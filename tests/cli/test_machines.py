@@ -38,7 +38,9 @@ def test_the_memory_check_knows_the_limits_of_the_process(kind):
     if nijimi("info")["BACKEND"] == "Cuda":
         pytest.skip("the fields are in the GPU's memory")
     limit = {"preexec_fn": lambda: resource.setrlimit(kind, (2 * 10**9, 2 * 10**9))}
-    assert "of memory, and the machine or the job's limit allows" in refusal(12000, 12000, 1, **limit)
+    assert "of memory, and the machine or the job's limit allows" in refusal(
+        12000, 12000, 1, **limit
+    )
 
 
 def test_a_key_of_very_many_parts_is_refused():

@@ -151,7 +151,9 @@ def test_an_old_end_keeps_its_frame():
 def test_a_run_without_a_result_file_resumes_to_another_end():
     options = ["--set", "output={every=10, probes='out.csv', checkpoint_minutes=1e-4}"]
     interrupt(*options, checkpoint="case.*.checkpoint")
-    assert nijimi("run", "case.toml", *options, "--resume", "--set", "time.end=2990")["TIME"] == "2990"
+    assert (
+        nijimi("run", "case.toml", *options, "--resume", "--set", "time.end=2990")["TIME"] == "2990"
+    )
     assert not list(Path().glob("*.checkpoint"))
     assert "without output.file" in refusal("run", "case.toml", *options, "--resume")
 
@@ -174,7 +176,19 @@ def test_resuming_replaces_no_file_of_another_run():
 
 def test_the_runs_of_a_sweep_keep_their_own_checkpoints():
     options = ["run", "case.toml", "--set", "output={checkpoint_minutes=1e-4}", "--resume"]
-    process = subprocess.Popen(command([*options, "--set", "material.1.source=1", "--set", "time.end=1e7", "--set", "time.scheme=explicit"]))
+    process = subprocess.Popen(
+        command(
+            [
+                *options,
+                "--set",
+                "material.1.source=1",
+                "--set",
+                "time.end=1e7",
+                "--set",
+                "time.scheme=explicit",
+            ]
+        )
+    )
     while not any(Path().glob("*.checkpoint")):
         assert process.poll() is None
         time.sleep(0.01)
@@ -212,7 +226,9 @@ def read_with_vtk(path):
     return times, vtk_to_numpy(reader.GetOutputDataObject(0).GetCellData().GetArray("u"))
 
 
-@pytest.mark.parametrize("name", ["out", "a&b <c>", "run 12:30", "a:b:c", "結果", " edge", "x" * 240])
+@pytest.mark.parametrize(
+    "name", ["out", "a&b <c>", "run 12:30", "a:b:c", "結果", " edge", "x" * 240]
+)
 def test_vtk_reads_the_xdmf(name):
     Path("far").mkdir()
     name = f"far/{name}"

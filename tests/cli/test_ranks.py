@@ -110,7 +110,10 @@ def test_sigterm_on_one_rank_leaves_a_checkpoint_for_any_number():
     frames = whole_frames()
     Path("out.csv").write_text("")
     launcher = start("--force", ranks=2)
-    os.kill(int(subprocess.check_output(["pgrep", "-n", "-f", f"^{PROGRAM} run case.toml"])), signal.SIGTERM)
+    os.kill(
+        int(subprocess.check_output(["pgrep", "-n", "-f", f"^{PROGRAM} run case.toml"])),
+        signal.SIGTERM,
+    )
     assert launcher.communicate(timeout=60)[1].count("--resume goes on") == 1
     assert nijimi("run", "case.toml", "--resume", ranks=3)["CHECK"] == "PASS"
     assert np.array_equal(whole_frames(), frames)

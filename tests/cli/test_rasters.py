@@ -51,7 +51,10 @@ def write_tiff(values, *tags):
 
 
 def band_item(name, role, value):
-    return 42112, f'<GDALMetadata><Item name="{name}" sample="0" {role}>{value}</Item></GDALMetadata>'
+    return (
+        42112,
+        f'<GDALMetadata><Item name="{name}" sample="0" {role}>{value}</Item></GDALMetadata>',
+    )
 
 
 def test_gaps_in_an_ascii_grid():
@@ -71,7 +74,10 @@ def test_corners_and_centres_may_be_mixed():
 @pytest.mark.parametrize(
     "header, words",
     [
-        (HEADER.replace("xllcorner", "xulcorner"), "dem.asc:3: 'xulcorner' is not a number, nor a key"),
+        (
+            HEADER.replace("xllcorner", "xulcorner"),
+            "dem.asc:3: 'xulcorner' is not a number, nor a key",
+        ),
         (HEADER + "zunits feet\n", "'zunits'"),
         (HEADER + "cellsize 5\n", "given twice"),
         (HEADER + "xllcenter 5\n", "both xllcorner and xllcenter"),
@@ -124,7 +130,9 @@ def test_what_is_transparent_has_no_data():
     ):
         picture.save("dem.png", **options)
         expect_ground("dem.png", without(2))
-    assert "transparent" in refusal("effective", "dem.png", "--threshold", 3, "--conductivity", "0=1,1=2")
+    assert "transparent" in refusal(
+        "effective", "dem.png", "--threshold", 3, "--conductivity", "0=1,1=2"
+    )
 
 
 def wkt_of(system, dialect):
@@ -330,7 +338,9 @@ def test_an_image_that_claims_a_huge_size_is_refused():
 @needs_gdal
 def test_a_sparse_tiff_of_a_huge_size_is_refused():
     options = ["-co", "SPARSE_OK=YES", "-co", "BIGTIFF=YES", "-co", "BLOCKYSIZE=1000"]
-    subprocess.run(["gdal_create", "-outsize", "900000", "900000", *options, "huge.tif"], check=True)
+    subprocess.run(
+        ["gdal_create", "-outsize", "900000", "900000", *options, "huge.tif"], check=True
+    )
     assert "of memory" in refusal("effective", "huge.tif", "--conductivity", "0=1")
 
 
