@@ -12,7 +12,7 @@ inline bool is_usual_mark(double value) {
   for (const double nines : {1.0, 0.1, 0.01, 0.001}) {
     if (std::abs(shortfall - nines) < 0.05 * nines) return true;
   }
-  return size == 32767 || value == -32768 || value == 65535 || value == -6999 || value == -7999 ||
+  return size == 32767 || value == -32768 || value == 65535 || size == 6999 || size == 7999 ||
          value == -8888 || value == -2147483648.0;
 }
 

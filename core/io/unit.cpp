@@ -43,6 +43,7 @@ std::string respelled(std::string text) {
                       rule("^(deg(rees?)?\\.?|°|º|\xB0)?[ _]?k(elvin)?$", "K"),
                       rule("^(ftus|us-ft|foot_us)$", "US_survey_foot"),
                       rule("^cfs$", "ft3/s"),
+                      rule("^(mm|in)p?(h|hr|day)$", "$1/$2"),
                       rule("^(cms|cumecs?)$", "m3/s"),
                       rule("^cubic (f(ee|oo)t)", "ft3"),
                       rule("^cubic met(er|re)s?", "m3"),

@@ -104,6 +104,7 @@ TEST(Series, ValuesAreConvertedOrRefused) {
        {"rain (cm/d)", "RAIN (CM/DAY)", "rain_cm_per_day", "rain_cm_d", "rain in cm/day", "cm d-1"})
     EXPECT_NEAR(value(heading, "mm/h"), 500 / 24.0, 1e-7) << heading;
   EXPECT_EQ(value("Rain (Mm/H)", "mm/h"), 50);
+  EXPECT_EQ(value("rain_inph", "mm/h"), 1270);
   EXPECT_EQ(value("rain (mm/5min)", "mm/h"), 600);
   EXPECT_EQ(value("rain (mm)", "mm/h", {"", "mm/(10 min)", ""}), 300);
   EXPECT_EQ(value("Q [cfs]", "m3/s"), 1.41584233);
