@@ -71,7 +71,7 @@ double bytes_to_run(const DiffusionCase& problem, const Layout& layout, Count su
                     Plan::Kind kind, const Method& method) {
   const double per_cell =
       kind == Plan::Kind::explicit_steps
-          ? (method.is_single ? 8 : 16) + 0.5
+          ? (method.is_single ? 8 : 16)
           : solve_bytes_per_cell(problem) + (kind == Plan::Kind::implicit_steps ? 20 : 0);
   return per_cell * static_cast<double>(layout.size) +
          (runs_on_gpu() || kind != Plan::Kind::explicit_steps ? 8 : 20) *

@@ -46,7 +46,11 @@ std::optional<date::year_month_day> take_day(std::string_view& text, DayOrder or
 
 // Gauges end a day at 24:00.
 std::optional<double> take_time_of_day(std::string_view& text) {
-  const auto clock = take_formatted<std::chrono::nanoseconds>(text, {"%H:%M:%S", "%H:%M"});
+  // Where the seconds are missing, date.h computes with a number that it has not set.
+  static const std::regex with_seconds(R"(\s*\d\d?:\d\d?:\d.*)");
+  const bool has_seconds = std::regex_match(text.begin(), text.end(), with_seconds);
+  const auto clock =
+      take_formatted<std::chrono::nanoseconds>(text, {has_seconds ? "%H:%M:%S" : "%H:%M"});
   if (!clock) return std::nullopt;
   const double seconds = std::chrono::duration<double>(*clock).count();
   constexpr double noon = 12 * 3600;

@@ -219,6 +219,7 @@ TEST(Series, DatesAreReadAsGaugesWriteThem) {
       {{"date,T\n01/01/2024,1\n01/02/2024,2\n",
         "series.csv:3: the day and month of '01/02/2024' could be swapped; write dates as"},
        {"date,T\n01/02/24,1\n", "is not a number or a date"},
+       {"2024-01-01,1\n2024-01-02 00:00:+01,2\n", "is not a date"},
        {"2023-02-28,1\n2023-02-29,2\n", "series.csv:2: '2023-02-29' is not a date"},
        {"2024-01-01 00:00Z,1\n2024-01-01 01:00,2\n", "some dates have an offset"},
        {"2024-10-27 02:30,1\n2024-10-27 02:00,2\n", "times must not decrease"}});
