@@ -44,7 +44,7 @@ std::vector<StepLimit> accuracy_limits(const TimeCourse& course, double output, 
 // cycles, which may be too many to have knots.
 double following_rectified(const TimeCourse& course, const Period& run, double step) {
   constexpr int tries = 256;
-  for (const double shortest = 1e-12 * run.to; step > shortest; step /= 2) {
+  while (step > 1e-12 * run.to) {
     int changes = 0;
     for (int n = 0; n < tries && changes <= tries / 16; ++n) {
       const double from = as_fraction(scramble(n)) * std::max(run.to - step, 0.0);
@@ -52,6 +52,7 @@ double following_rectified(const TimeCourse& course, const Period& run, double s
         ++changes;
     }
     if (changes <= tries / 16) break;
+    step /= 2;
   }
   return step;
 }

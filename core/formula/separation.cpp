@@ -208,8 +208,8 @@ Expression without_shifts(const Expression& e) {
   if ((e.variables() & in_time) == 0) return e;
   if (const double slope = slope_of_shifted_axis(e); slope != 0)
     return {Op::multiply, {slope, Expression::variable(std::countr_zero(e.variables()))}};
-  std::vector<Expression> operands;
-  for (int n = 0; n < operand_count(e.op()); ++n) operands.push_back(without_shifts(e[n]));
+  std::vector<Expression> operands(operand_count(e.op()));
+  for (int n = 0; n < std::ssize(operands); ++n) operands[n] = without_shifts(e[n]);
   return {e.op(), operands};
 }
 

@@ -46,8 +46,8 @@ std::optional<date::year_month_day> take_day(std::string_view& text, DayOrder or
 
 // Gauges end a day at 24:00.
 std::optional<double> take_time_of_day(std::string_view& text) {
-  // Where the seconds are missing, date.h computes with a number that it has not set.
-  static const std::regex with_seconds(R"(\s*\d\d?:\d\d?:\d.*)");
+  // date.h overflows on seconds that have no digits, or many.
+  static const std::regex with_seconds(R"(\s*\d\d?:\d\d?:\d\d?(\D.*)?)");
   const bool has_seconds = std::regex_match(text.begin(), text.end(), with_seconds);
   const auto clock =
       take_formatted<std::chrono::nanoseconds>(text, {has_seconds ? "%H:%M:%S" : "%H:%M"});

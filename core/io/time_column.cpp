@@ -36,7 +36,9 @@ int find_time_column(const Table& table, const std::string& name) {
         return (heading.size() > 3 && time_unit_in(heading)) &&
                (names_time(heading) || column == 0 || !time_unit_in(table.name_of(0)));
       },
-      [&](int column) { return column == 0 && time_unit_in(table.name_of(0)); },
+      [&](int column) {
+        return column == 0 && time_unit_in(table.name_of(0)) && table.name_of(1) != "t";
+      },
       [&](int column) {
         return table.name_of(column) == "t" || names_time(table.name_of(column));
       }};

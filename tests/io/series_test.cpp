@@ -49,6 +49,7 @@ TEST(Series, ReadsWhatSpreadsheetsSave) {
            ",0,1.5\n,60,-2000\n",
            ",t,T\n0,0,1.5\n1,60,-2000\n",
            "time,value,note\n0,1.5,\"door,\nopen\"\n60,-2000,\n",
+           "T,t\n1.5,0\n-2000,60\n",
            "Value,TIME\n1.5,0\n-2000,60\n",
        }) {
     EXPECT_EQ(read_numbers(text), (Numbers{0, 1.5, 60, -2000})) << text;
@@ -206,8 +207,8 @@ TEST(Series, DatesAreReadAsGaugesWriteThem) {
            "time,day,date,T\n23:00,Wed,2024-02-28,1\n00:30,Thu,2024-02-29,2\n",
            "2024-02-28 11:00 PM 1\n2024-02-29 12:30 AM 2\n",
            "2024-02-28T23:00:00.000000000|1\n2024-02-29T00:30:00.000000000|2\n",
-           "# 1 2 x\nsite\tdatetime\ttz_cd\tT\n5s\t20d\t6s\t14n\nA\t2024-02-28 "
-           "23:00\tEST\t1\nA\t2024-02-29 00:30\tEST\t2\n",
+           "# 1 2\nid\tdate\ttz\tT\n5s\t20d\t6s\t14n\nA\t2024/2/28 23:00\tZ\t1\nA\t2024/2/29 "
+           "0:30\tZ\t2\n",
            "date time T\n2024-02-28 23:00 1\n2024-02-29 00:30 2\n",
            "hours since 2024-02-28,T\n23,1\n24.5,2\n",
            "time (hours since 2024-02-28 12:00),T\n11,1\n12.5,2\n",
@@ -220,6 +221,7 @@ TEST(Series, DatesAreReadAsGaugesWriteThem) {
         "series.csv:3: the day and month of '01/02/2024' could be swapped; write dates as"},
        {"date,T\n01/02/24,1\n", "is not a number or a date"},
        {"2024-01-01,1\n2024-01-02 00:00:+01,2\n", "is not a date"},
+       {"2024-01-01,1\n2024-01-02 0:0:42202402491,2\n", "is not a date"},
        {"2023-02-28,1\n2023-02-29,2\n", "series.csv:2: '2023-02-29' is not a date"},
        {"2024-01-01 00:00Z,1\n2024-01-01 01:00,2\n", "some dates have an offset"},
        {"2024-10-27 02:30,1\n2024-10-27 02:00,2\n", "times must not decrease"}});
