@@ -207,14 +207,15 @@ TEST(Series, DatesAreReadAsGaugesWriteThem) {
            "time,day,date,T\n23:00,Wed,2024-02-28,1\n00:30,Thu,2024-02-29,2\n",
            "2024-02-28 11:00 PM 1\n2024-02-29 12:30 AM 2\n",
            "2024-02-28T23:00:00.000000000|1\n2024-02-29T00:30:00.000000000|2\n",
-           "# 1 2\nid\tdate\ttz\tT\n5s\t20d\t6s\t14n\nA\t2024/2/28 23:00\tZ\t1\nA\t2024/2/29 "
-           "0:30\tZ\t2\n",
            "date time T\n2024-02-28 23:00 1\n2024-02-29 00:30 2\n",
            "hours since 2024-02-28,T\n23,1\n24.5,2\n",
            "time (hours since 2024-02-28 12:00),T\n11,1\n12.5,2\n",
        }) {
     EXPECT_EQ(read_numbers(text), (Numbers{0, 1, 5400, 2})) << text;
   }
+  const std::string usgs = "# 1 2 x\nsite\tdatetime\ttz_cd\tT\n5s\t20d\t6s\t14n\n";
+  EXPECT_EQ(read_numbers(usgs + "A\t2024-02-28 23:00\tEST\t1\nA\t2024-02-29 00:30\tEST\t2\n"),
+            (Numbers{0, 1, 5400, 2}));
   EXPECT_EQ(read_numbers("01/02/2024,1\n13/02/2024,2\n")[2], 12 * 86400);
   expect_faults(
       {{"date,T\n01/01/2024,1\n01/02/2024,2\n",
