@@ -9,3 +9,6 @@
 #define NIJIMI_INLINE [[gnu::always_inline]] inline
 #define NIJIMI_ROUTINE inline
 #endif
+
+// After the parameters of a lambda that a SIMD loop calls.
+#define NIJIMI_INLINE_LAMBDA __attribute__((always_inline))

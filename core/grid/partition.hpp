@@ -15,6 +15,10 @@ class Partition {
  public:
   Partition(const Grid& grid, int rank_count, int rank, const CutAxes& may_cut = all_axes);
 
+  // A block that its model has chosen. The model then knows its neighbours, and this does not.
+  Partition(const Grid& grid, const Box& block)
+      : grid_(grid), blocks_{1, 1, 1}, place_{}, block_(block) {}
+
   const Grid& grid() const { return grid_; }
   const Cell& blocks_per_axis() const { return blocks_; }
   const Box& block() const { return block_; }

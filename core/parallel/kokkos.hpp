@@ -28,6 +28,9 @@ template <class Values>
 using View = Kokkos::View<Values, Kokkos::LayoutLeft, Device>;
 template <class T>
 using Array = View<T*>;
+// A few values that the host and kernels take turns with.
+template <class T>
+using SharedArray = Kokkos::View<T*, Kokkos::LayoutLeft, MessageMemory>;
 
 // For an MDRangePolicy over such Views: the order of its indices, and its tiles' first extent.
 template <int Rank>

@@ -43,7 +43,6 @@ class Exchange {
     int peer, send_tag, receive_tag;
     Count send_first, send_count, receive_first, receive_count;
   };
-  using Staging = Kokkos::View<double*, Kokkos::LayoutLeft, MessageMemory>;
 
   // Room for so many bytes of messages, where both kernels and MPI can reach it.
   std::byte* buffer(std::size_t bytes) const;
@@ -52,7 +51,7 @@ class Exchange {
   std::vector<Route> routes_;
   Array<const Count> send_, receive_, own_send_, own_receive_;
   mutable Array<double> device_buffer_;
-  mutable Staging host_buffer_;
+  mutable SharedArray<double> host_buffer_;
 };
 
 }  // namespace nijimi
