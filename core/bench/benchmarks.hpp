@@ -20,7 +20,7 @@ struct Options {
 struct Results {
   Report report;
   bool is_right = true;
-  bool is_single = false;  // as it ran: only explicit diffusion has a choice
+  bool is_single = false;  // as it ran: solves have no choice
 
   void add(const std::string& key, double value) { report.emplace_back(key, brief(value)); }
 

@@ -119,7 +119,10 @@ Comparison compare_logs(const io::Path& first, const io::Path& second, const Clo
       throw InputError(
           fmt::format("{} has no {}= line", (a.contains(key) ? second : first).string(), key));
     }
-    const Difference difference(a.at(key), b.at(key), closeness);
+    // A dry gauge has no level.
+    const bool are_gaps =
+        key.find('.') != std::string::npos && std::isnan(a.at(key)) && std::isnan(b.at(key));
+    const Difference difference(are_gaps ? 0 : a.at(key), are_gaps ? 0 : b.at(key), closeness);
     result.report.emplace_back("DIFFERENCE." + key, exact(difference.absolute));
     result.agrees = result.agrees && difference.agrees;
   }

@@ -1,26 +1,71 @@
 #pragma once
 
+#include "flood/line.hpp"
 #include "model/simulation.hpp"
 
 namespace nijimi::flood {
 
-inline double distance_in_plan(const Point& a, const Point& b) {
-  return std::hypot(a[0] - b[0], a[1] - b[1]);
-}
+struct RatingRow {
+  double level, discharge;
+};
 
-struct FloodSide {
-  enum class Kind { wall, open, level, discharge };
+// A stretch of the places where the data ends: a side of the grid, those along lines, or else all.
+struct Edge {
+  enum class Kind { wall, open, slope, level, rating, discharge };
 
   Kind kind = Kind::wall;
-  Value value;
+  Value value{};  // the slope, the level or the discharge
+  std::vector<RatingRow> rating{};
+  int side = no_side;
+  Lines lines{};
+  std::string name{};
+  std::string origin{};
 };
 
 struct Inflow {
   std::string name;
   std::string origin;
+  Value discharge;
   Point at{};
   double radius = 0;
-  Value discharge;
+  Lines lines{};  // in place of those two
+};
+
+struct Breach {
+  std::string origin;
+  int levee = 0;
+  std::size_t line = 0;  // of that levee
+  double along = 0;      // its middle
+  double width = 0;
+  double bottom = 0;
+  double duration = 0;
+  double start = INFINITY;  // a time
+  double level = INFINITY;  // that starts it
+
+  // The part of a piece of its line that it takes away.
+  double part_of(double middle, double length) const {
+    const double overlap = std::min(middle + length / 2, along + width / 2) -
+                           std::max(middle - length / 2, along - width / 2);
+    return std::max(overlap, 0.0) / length;
+  }
+};
+
+// A transect, or a levee, whose lines have its crest as their height.
+struct NamedLines {
+  std::string name;
+  std::string origin;
+  Lines lines;
+};
+
+struct Culvert {
+  std::string name;
+  std::string origin;
+  std::array<Point, 2> ends{};
+  bool is_round = true;
+  double width = 0;
+  double height = 0;
+  double manning = 0;
+  std::optional<std::array<double, 2>> inverts{};
 };
 
 struct RiverNode {
@@ -42,7 +87,8 @@ struct Survey {
   double along = 0;
   std::vector<Sounding> points;
   double side_slope = 0;
-  std::array<double, 2> crests{};  // left and right
+  std::array<double, 2> crests{};                     // left and right
+  std::optional<std::array<std::size_t, 2>> banks{};  // the points that bound its channel
 
   double bed() const { return std::ranges::min(points, {}, &Sounding::level).level; }
 };
@@ -51,27 +97,42 @@ struct Reach {
   std::string name;
   int from = 0;
   int to = 0;
-  std::vector<Point> path;        // from one node to the other
-  std::vector<double> distances;  // along it, of each of its points
+  Line path;  // from one node to the other
   std::vector<Survey> surveys;
-  double manning = 0;
+  bool is_surveyed = false;
+  std::array<double, 3> manning{};  // of the left overbank, the channel and the right overbank
   double spacing = 0;
-  double initial_depth = 0;
+  std::optional<double> initial_depth;
+};
 
-  double length() const { return distances.back(); }
+// What a result that gives the initial water holds beside that.
+struct EarlierRun {
+  std::string origin;
+  RestartState end_state;  // empty if it has none
+  double end_time = 0;
+  bool had_rivers = false;
+  Value level, elevation;
+  std::optional<Value> soaked;
 };
 
 struct FloodCase : ModelCase {
   static constexpr double most_pools = 1e6;
 
+  int order = 2;
   Value elevation;  // NaN where there is no data
   Value manning;
   Value initial;
   bool initial_is_level = false;
   std::array<Value, 2> initial_velocity;
-  Value rain, infiltration;  // mm per hour
+  std::optional<EarlierRun> earlier_run;
+  Value rain, infiltration;              // mm per hour
+  std::optional<Value> storage_suction;  // Green and Ampt's suction times deficit
   std::vector<Inflow> inflows;
-  std::array<FloodSide, 4> sides;
+  std::vector<Edge> edges{
+      Edge{}};  // the whole rim first. Each takes its faces from those before it
+  std::vector<NamedLines> levees, transects;
+  std::vector<Breach> breaches;
+  std::vector<Culvert> culverts;
   std::vector<RiverNode> nodes;
   std::vector<Reach> reaches;
   std::vector<std::optional<int>> probe_reaches;  // by probe; none on the surface
@@ -79,11 +140,13 @@ struct FloodCase : ModelCase {
 
   double ground(const Cell& cell) const { return elevation.unchecked(cell, grid.centre(cell), 0); }
   // Some files mark a gap with the largest float, and do not say so.
-  static bool is_data(double ground) { return std::abs(ground) < 1e20; }
+  static constexpr bool is_data(double ground) { return -1e20 < ground && ground < 1e20; }
   bool has_data(const Cell& cell) const { return is_data(ground(cell)); }
 
-  // If either of rain and infiltration needs a field, both get one.
-  bool has_rate_fields() const { return rain.varies_in_space || infiltration.varies_in_space; }
+  // Under so thin a film, a gauge reads no level: that would only be the ground's.
+  double level_if_wet(double level, double depth) const {
+    return depth >= std::min(arrival_depth, 1e-3) ? level : NAN;
+  }
 
  private:
   std::unique_ptr<Model> make_model(const Context& context, const Method& method) const override;

@@ -1,112 +1,9 @@
 #include "flood/flood.hpp"
 
-#include "base/error.hpp"
-#include "ranks/communicator.hpp"
+#include "flood/surface/cell_fields.hpp"
 
 namespace nijimi::flood {
 namespace {
-
-// The CFL number. Flow along both axes may take twice this part of a cell's water, so depths stay
-// positive.
-constexpr double surface_cfl = 0.45;
-
-void set_ground(const FloodCase& problem, const RiverMap& map, const Field<double>& ground) {
-  fill(ground.values, double{wall_height});
-  for (const Box& slab : slabs(ground.layout.stored.clipped(problem.grid.box()))) {
-    std::vector<double> heights = to_host(sample_centres(problem.elevation, problem.grid, slab));
-    double* height = heights.data();
-    visit_cells(slab, [&](const Cell& cell) {
-      if (!FloodCase::is_data(*height) || map.pool_in(cell)) *height = wall_height;
-      ++height;
-    });
-    upload(std::span<const double>(heights), slab, ground);
-  }
-}
-
-struct CanMove {
-  Field<const double> depth;
-
-  KOKKOS_FORCEINLINE_FUNCTION bool operator()(Count cell) const {
-    return depth[cell] > still_depth;
-  }
-};
-
-void set_initial_water(const FloodCase& problem, const SurfaceState& land) {
-  const Box& block = land.layout.block;
-  set_from_centres(land.water.depth, problem.initial, problem.grid, block, IsLand{land.ground});
-  for_each_cell(
-      "nijimi::flood::initial_depth", problem.initial_is_level ? block : Box{},
-      KOKKOS_LAMBDA(int i, int j, int k) {
-        land.water.depth(i, j, k) = greater(land.water.depth(i, j, k) - land.ground(i, j, k), 0);
-      });
-  for (int axis = 0; axis < 2; ++axis) {
-    if (problem.initial_velocity[axis].is_zero()) continue;
-    set_from_centres(axis == 0 ? land.water.u : land.water.v, problem.initial_velocity[axis],
-                     problem.grid, block, CanMove{land.water.depth});
-  }
-}
-
-SurfaceStep initial_surface(const FloodCase& problem, const RiverMap& map,
-                            const Field<double>& ground) {
-  const Layout& layout = ground.layout;
-  const Grid& grid = problem.grid;
-  const auto field = [&](const char* label) { return Field<double>(label, layout); };
-  SurfaceStep step;
-  const double finest =
-      grid.dimensions == 1 ? grid.spacing(0) : std::min(grid.spacing(0), grid.spacing(1));
-  step.land = {layout,
-               ground,
-               WaterFields(layout),
-               Tiles(layout.block),
-               grid.cell_volume(),
-               surface_cfl * finest};
-  step.next = WaterFields(layout);
-  const Field<double> manning = field("nijimi::flood::manning");
-  step.manning = manning;
-  step.maps = {field("nijimi::flood::max_depth"), field("nijimi::flood::max_speed"),
-               field("nijimi::flood::arrival")};
-  step.arrival_depth = problem.arrival_depth;
-  step.per_spacing = {1 / grid.spacing(0), 1 / grid.spacing(1)};
-  step.row_stride = grid.dimensions == 1 ? 0 : layout.stride[1];
-
-  set_ground(problem, map, ground);
-  set_from_centres(manning, problem.manning, grid, layout.block, IsLand{step.land.ground});
-  set_initial_water(problem, step.land);
-  return step;
-}
-
-void start_maps(const SurfaceStep& step) {
-  const SurfaceState land = step.land;
-  const FloodMaps maps = step.maps;
-  const double arrival_depth = step.arrival_depth;
-  for_each_cell(
-      "nijimi::flood::start_maps", land.layout.block, KOKKOS_LAMBDA(int i, int j, int k) {
-        const Water water = land.at(land.layout.offset(i, j, k), 0);
-        const bool is_flooded = water.depth >= arrival_depth;
-        maps.max_depth(i, j, k) = water.depth;
-        maps.max_speed(i, j, k) =
-            is_flooded ? std::sqrt(water.along * water.along + water.across * water.across) : 0;
-        maps.arrival(i, j, k) = is_flooded ? 0 : -1;
-      });
-}
-
-double find_fastest_wave(const SurfaceState& land) {
-  return reduce_cells<Extremes>(
-             "nijimi::flood::fastest_wave", land.layout.block,
-             KOKKOS_LAMBDA(int i, int j, int k, Extremes& wave) {
-               wave.add(wave_speed(land.at(land.layout.offset(i, j, k), 0)));
-             })
-      .max;
-}
-
-double count_land(const SurfaceState& land) {
-  return reduce_cells<Moments>(
-             "nijimi::flood::land_cells", land.layout.block,
-             KOKKOS_LAMBDA(int i, int j, int k, Moments& count) {
-               count.add(land.ground(i, j, k) < wall_height ? 1 : 0);
-             })
-      .sum;
-}
 
 std::vector<Forcing> forcings_of(const FloodCase& problem) {
   const Box cells = problem.grid.box();
@@ -114,10 +11,8 @@ std::vector<Forcing> forcings_of(const FloodCase& problem) {
                                 {&problem.infiltration, false, cells}};
   for (const Inflow& inflow : problem.inflows)
     forcings.push_back({&inflow.discharge, false, cells});
-  for (int side = 0; side < std::ssize(problem.sides); ++side) {
-    const FloodSide& each = problem.sides[side];
-    forcings.push_back({&each.value, each.kind == FloodSide::Kind::level, cells, side});
-  }
+  for (const Edge& edge : problem.edges)
+    forcings.push_back({&edge.value, edge.kind == Edge::Kind::level, cells, edge.side});
   for (const RiverNode& node : problem.nodes)
     forcings.push_back({&node.value, node.kind == RiverNode::Kind::level, cells});
   return forcings;
@@ -125,54 +20,64 @@ std::vector<Forcing> forcings_of(const FloodCase& problem) {
 
 }  // namespace
 
-Flood::Flood(const FloodCase& problem, const RiverMap& map, const LocalGrid& local,
-             bool skips_dry_tiles)
-    : ranks_(local.ranks),
-      skips_dry_tiles_(skips_dry_tiles),
-      course_(problem, forcings_of(problem)),
-      ground_("nijimi::flood::ground", local.layout),
-      step_(initial_surface(problem, map, ground_)),
-      land_cells_(count_land(land())),
-      halo_(local, local.halo_shape),
-      rain_(problem, problem.rain, land(), land_cells_),
-      infiltration_(problem, problem.infiltration, land(), land_cells_),
-      sides_(problem, map, land(), ground_, ranks_),
-      inflows_(problem, map, land()),
-      rivers_(problem, map, local),
-      work_(land().tiles) {
+Flood::Flood(const Domain& domain, Works& works, const Method& method)
+    : domain_(domain),
+      works_(works),
+      course_(domain.problem, forcings_of(domain.problem)),
+      surface_(domain, method),
+      rain_(domain, surface_.state(), domain.problem.rain),
+      conductivity_(domain, surface_.state(), domain.problem.infiltration),
+      rivers_(domain, works.river_start,
+              works.breaches.watches_rivers() || works.culverts.watches_rivers()),
+      controls_(works.fittings.controls, domain.problem.grid, surface_,
+                rivers_.levels_on_device()) {
+  const FloodCase& problem = domain.problem;
   const Time time = problem.time.value_or(Time{});
   longest_step_ = time.step.value_or(time.end);
-  if (ranks_.sum(land_cells_) == 0)
-    throw InputError(problem.elevation.origin + ": no cell has data");
-  start_maps(step_);
-  restart_from_water();
+  if (problem.storage_suction) {
+    storage_suction_.emplace(domain, surface_.state(), *problem.storage_suction).set_time({});
+    soaked_ = zeroed_array<double>("nijimi::flood::soaked", domain.cells.stored_cells());
+    if (problem.earlier_run && problem.earlier_run->soaked)
+      set_cells(soaked(), *problem.earlier_run->soaked, Setting::on_land, domain, surface_.state());
+  }
+  for (const Cell& cell : works.fittings.fed_cells) surface_.keep_awake(cell);
+  for (const Bank& bank : domain.rivers.banks) surface_.keep_awake(bank.cell);
+  works.fittings.watched.start();
+  restart(0);
 }
 
-void Flood::restart_from_water() {
-  fastest_wave_ = find_fastest_wave(land());
-  fill(land().tiles.wet_for, int{Tiles::steps_awake});
+void Flood::restart(double time) {
+  rivers_.restart(time);
+  works_.fittings.watched.fetch(surface_.state());
+  surface_.restart();
+  works_.fittings.watched.collect();
+  works_.gauges.note_peaks(time);
 }
 
 // Sets the forcings to their means over a step, and returns the CFL limit of the water they add.
 CflLimit Flood::set_time(const Period& step) {
   rain_.set_time(step);
-  infiltration_.set_time(step);
-  sides_.set_time(step);
-  inflows_.set_time(step);
+  conductivity_.set_time(step);
+  works_.inflows.set_time(step);
   rivers_.set_time(step);
-  CflLimit limit = inflows_.cfl_limit();
-  limit.join(sides_.cfl_limit());
+  CflLimit limit = works_.edges.set_time(step, works_.fittings.settings);
+  limit.join(works_.inflows.cfl_limit(surface_.state()));
   limit.join(rivers_.node_limit(step));
-  limit.add(0, rain_.highest(), land().wave_distance);
+  limit.add(0, rain_.highest() * Weather::mm_per_hour, domain_.wave_distance());
   return limit;
 }
 
 // Chooses a step, and sets all that comes in to its mean over that. What comes in limits the step
 // and depends on it, so a step that turns out too long is shortened. Steps end on each knot.
-Period Flood::begin_step(double time, double stop) {
+Period Flood::choose_step(double time, double stop) {
   stop = course_.next_knot(time, stop);
-  CflLimit flow = rivers_.flow_limit(land());
-  flow.add(fastest_wave_, 0, land().wave_distance);
+  works_.breaches.watch(time, rivers_.levels());
+  works_.breaches.set_time(Period::at(time), works_.fittings.settings);
+  if (!domain_.rivers.banks.empty() && !works_.breaches.starts.empty())
+    controls_.set(works_.fittings.settings);
+  CflLimit flow = rivers_.flow_limit(surface_.state(), controls_.settings());
+  flow.join(works_.culverts.watch(rivers_.levels()));
+  flow.add(surface_.fastest_wave(), 0, domain_.wave_distance());
   const auto step_within = [&](double dt) {
     if (!(time + dt > time) || !(dt > 1e-13 * stop)) {
       throw RunFailure("the flood's time step has collapsed at t = " + brief(time) + " s");
@@ -183,7 +88,7 @@ Period Flood::begin_step(double time, double stop) {
   };
   const auto longest_step = [&](CflLimit limit) {
     limit.join(flow);
-    return std::min(ranks_.join(limit).longest_step(), longest_step_);
+    return std::min(domain_.ranks().join(limit).longest_step(), longest_step_);
   };
 
   if (course_.is_still()) return step_within(longest_step(set_time({time, stop})));
@@ -195,35 +100,53 @@ Period Flood::begin_step(double time, double stop) {
   }
 }
 
-double Flood::step(double time, double stop) {
-  const Period step = begin_step(time, stop);
+double Flood::step(const Clock& clock, double stop) {
+  const Period step = choose_step(clock.time, stop);
   const double dt = step.length();
+  const SurfaceState& land = surface_.state();
+  WatchedCells& watched = works_.fittings.watched;
+  surface_.begin_step(clock.steps);
+  works_.breaches.set_time(step, works_.fittings.settings);
+  controls_.set(works_.fittings.settings);
 
-  rivers_.step(land(), dt);
-  const double poured = inflows_.pour(land(), dt);
-  if (ranks_.is_first()) budget_.inflow.add(poured);
-  halo_.fill(std::vector{land().water.depth, land().water.u, land().water.v});
-  sides_.apply(land(), dt);
+  works_.culverts.step(dt, rivers_);
+  watched.pour_out(land);
+  rivers_.step(land, controls_.settings(), rain_.values(), step);
+  const double poured = works_.inflows.pour(land, dt);
 
-  step_.rain = rain_.rate();
-  step_.infiltration = infiltration_.rate();
-  step_.dt = dt;
-  step_.end_time = step.to;
-  const StepTotals totals = step_.run(work_, !skips_dry_tiles_ || rain_.highest() > 0);
-  std::swap(step_.land.water, step_.next);
-  fastest_wave_ = totals.fastest_wave;
-  budget_.rain.add(rain_.sum_over_cells() * dt * land().cell_area);
-  budget_.infiltration.add(totals.infiltrated * land().cell_area);
+  const Weather weather{rain_.values(), conductivity_.values(),
+                        storage_suction_ ? storage_suction_->values() : CellValues{},
+                        soaked_.data()};
+  surface_.step(step, weather, rain_.highest() > 0, std::bind_front(&Controls::apply, &controls_));
+  watched.fetch(land);
+  const double soaked = surface_.end_step();
+  watched.collect();
+  works_.gauges.note_peaks(step.to);
+
+  if (domain_.ranks().is_first()) budget_.inflow.add(poured);
+  budget_.rain.add(rain_.sum_over_cells() * Weather::mm_per_hour * dt * land.cell_area);
+  budget_.infiltration.add(soaked * land.cell_area);
   return step.to;
 }
 
 WaterBudget Flood::take_budget() {
-  BoundaryVolumes crossed = sides_.take_volumes();
+  BoundaryVolumes crossed = controls_.take_volumes();
   const BoundaryVolumes at_nodes = rivers_.take_volumes();
-  if (ranks_.is_first()) crossed.join(at_nodes);
+  if (domain_.ranks().is_first()) crossed.join(at_nodes);
   budget_.inflow.add(crossed.in);
   budget_.outflow.add(crossed.out);
   return std::exchange(budget_, {});
+}
+
+Readings Flood::read_transects(double time) {
+  if (works_.transects.is_empty()) return {};
+  works_.edges.set_time(Period::at(time), works_.fittings.settings);
+  works_.breaches.set_time(Period::at(time), works_.fittings.settings);
+  controls_.set(works_.fittings.settings);
+  surface_.fill_halo();
+  return works_.transects.read(surface_.state(), controls_,
+                               {rivers_.on_host("river_discharge"), works_.culverts.discharges,
+                                rivers_.on_host("river_spills")});
 }
 
 }  // namespace nijimi::flood

@@ -1,10 +1,8 @@
 #pragma once
 
 #include "case/time_course.hpp"
-#include "flood/river/rivers.hpp"
 #include "flood/surface/areal_source.hpp"
-#include "flood/surface/inflows.hpp"
-#include "flood/surface/sides.hpp"
+#include "flood/works.hpp"
 
 namespace nijimi::flood {
 
@@ -23,41 +21,38 @@ struct WaterBudget {
 // The surface, the rivers and all that feeds them on one rank, and the step that joins them.
 class Flood {
  public:
-  Flood(const FloodCase& problem, const RiverMap& map, const LocalGrid& local,
-        bool skips_dry_tiles);
+  Flood(const Domain& domain, Works& works, const Method& method);
 
-  // Takes one step from `time` towards `stop`, and returns the time that it reached.
-  double step(double time, double stop);
+  // Takes one step towards `stop`, and returns the time that it reached.
+  double step(const Clock& clock, double stop);
 
   // To be called after the water has been set from outside.
-  void restart_from_water();
+  void restart(double time);
 
   // What has crossed this rank's part of the domain since the last call.
   WaterBudget take_budget();
 
-  const SurfaceState& land() const { return step_.land; }
-  const Field<double>& ground() const { return ground_; }
-  const FloodMaps& maps() const { return step_.maps; }
-  const Channels& channels() const { return rivers_.channels(); }
+  // On every rank.
+  Readings read_transects(double time);
+
+  const Surface& surface() const { return surface_; }
+  const Rivers& rivers() const { return rivers_; }
+  Reals soaked() const { return {soaked_.data()}; }
 
  private:
   CflLimit set_time(const Period& step);
-  Period begin_step(double time, double stop);
+  Period choose_step(double time, double stop);
 
-  Communicator ranks_;
-  bool skips_dry_tiles_;
+  const Domain& domain_;
+  Works& works_;
   TimeCourse course_;
-  Field<double> ground_;
-  SurfaceStep step_;
-  double land_cells_;
-  Halo halo_;
-  ArealSource rain_, infiltration_;
-  Sides sides_;
-  Inflows inflows_;
+  Surface surface_;
+  ArealSource rain_, conductivity_;
+  std::optional<ArealSource> storage_suction_;
+  Array<double> soaked_;
   Rivers rivers_;
-  TileWork work_;
+  Controls controls_;
   double longest_step_;
-  double fastest_wave_ = 0;
   WaterBudget budget_;
 };
 

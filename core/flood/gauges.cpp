@@ -1,71 +1,114 @@
 #include "flood/gauges.hpp"
 
-#include "base/error.hpp"
-#include "model/field_statistics.hpp"
-
 namespace nijimi::flood {
-namespace {
 
-// The land cells that a gauge touches: one, or more if it is on a face or a corner.
-std::vector<Cell> gauge_cells(const FloodCase& problem, const RiverMap& map, const Probe& probe) {
-  std::vector<Cell> cells;
-  bool is_in_channel = false;
-  visit_cells(problem.grid.cells_touching(probe.at), [&](const Cell& cell) {
-    if (is_land(problem, map, cell)) cells.push_back(cell);
-    is_in_channel = is_in_channel || map.pool_in(cell);
-  });
-  if (cells.empty()) {
-    throw InputError(probe.origin + ": " + probe.name +
-                     (is_in_channel ? " is in a river's channel; give it a reach"
-                                    : " is on a cell without data"));
-  }
-  return cells;
-}
-
-}  // namespace
-
-Gauges::Gauges(const FloodCase& problem, const RiverMap& map) : case_(problem), map_(map) {
+Gauges::Gauges(const Domain& domain, WatchedCells& watched)
+    : peaks(domain.problem.probes.size()), peak_times(peaks), domain_(domain), watched_(watched) {
+  const FloodCase& problem = domain.problem;
   for (std::size_t n = 0; n < problem.probes.size(); ++n) {
     const Probe& probe = problem.probes[n];
+    Site& site = sites_.emplace_back();
     if (const auto reach = problem.probe_reaches.at(n)) {
-      const auto [link, end] = map.nearest(*reach, probe);
-      sites_.push_back({{}, link, map.links[link].pools[end]});
-    } else {
-      sites_.push_back({gauge_cells(problem, map, probe)});
+      const auto [link, end] = domain.rivers.nearest(*reach, probe);
+      site.link = link;
+      site.pool = domain.rivers.links[link].pools[end];
+      continue;
     }
+    domain.land_at(probe.at, probe.origin + ": " + probe.name, "give it a reach");
+    visit_cells(problem.grid.cells_touching(probe.at), [&](const Cell& cell) {
+      if (!domain.is_land(cell)) return;
+      site.cells.push_back(cell);
+      site.watched.push_back(watched.add(cell));
+    });
   }
 }
 
-Readings Gauges::read(const Communicator& ranks, const SurfaceState& land,
-                      const std::vector<double>& volumes,
-                      const std::vector<double>& discharges) const {
-  std::vector<Cell> cells;
-  for (const Site& site : sites_) cells.insert(cells.end(), site.cells.begin(), site.cells.end());
-  const auto depths = gather_cells(ranks, land.water.depth.read_only(), cells);
-  const auto grounds = gather_cells(ranks, land.ground, cells);
+Gauges::Mean Gauges::mean_at(const Site& site) const {
+  const auto count = static_cast<double>(site.watched.size());
+  Mean mean;
+  for (const int cell : site.watched) {
+    const auto [depth, u, v] = watched_.water(cell);
 
+    mean.depth += depth / count;
+    mean.speed += std::sqrt(u * u + v * v) / count;
+  }
+  return mean;
+}
+
+void Gauges::note_peaks(double time) {
+  for (std::size_t n = 0; n < sites_.size(); ++n) {
+    const double depth = mean_at(sites_[n]).depth;
+    if (depth <= peaks[n]) continue;
+    peaks[n] = depth;
+    peak_times[n] = time;
+  }
+}
+
+void Gauges::take_peaks_from(const std::function<double(const Cell&)>& max_depth) {
+  for (std::size_t n = 0; n < sites_.size(); ++n) {
+    peaks[n] = 0;
+    for (const Cell& cell : sites_[n].cells)
+      peaks[n] += max_depth(cell) / static_cast<double>(sites_[n].cells.size());
+    peak_times[n] = NAN;
+  }
+}
+
+Readings Gauges::read_present(const Rivers& rivers) const {
+  const FloodCase& problem = domain_.problem;
+  const std::vector<double> levels = rivers.on_host("river_level");
+  const std::vector<double> discharges = rivers.on_host("river_discharge");
+  const auto depth_in = [&](int pool) {
+    return levels[pool] - domain_.rivers.storage(pool).bottom();
+  };
   Readings readings;
-  std::size_t next = 0;
   for (std::size_t n = 0; n < sites_.size(); ++n) {
     const Site& site = sites_[n];
-    const std::string& name = case_.probes[n].name;
-    if (case_.probe_reaches[n]) {
-      const Profile storage = map_.storage(site.pool);
-      const double level = storage.level_holding(volumes[site.pool]);
-      readings.add("PROBE." + name, level - storage.bottom());
-      readings.add("LEVEL." + name, level);
+    const std::string& name = problem.probes[n].name;
+    if (site.cells.empty()) {
+      readings.add("PROBE." + name, depth_in(site.pool));
+      readings.add("LEVEL." + name, problem.level_if_wet(levels[site.pool], depth_in(site.pool)));
       readings.add("DISCHARGE." + name, discharges[site.link]);
       continue;
     }
-    const auto count = static_cast<double>(site.cells.size());
-    double depth = 0;
-    double level = 0;
-    for (std::size_t each = 0; each < site.cells.size(); ++each, ++next) {
-      depth += depths[next] / count;
-      level += (depths[next] + grounds[next]) / count;
+    // Beside a bank or a wall, the ground of the dry cell is no part of the level.
+    double sum = 0;
+    double wet_cells = 0;
+    for (const int cell : site.watched) {
+      const double level =
+          problem.level_if_wet(watched_.ground(cell) + watched_.depth(cell), watched_.depth(cell));
+      if (std::isnan(level)) continue;
+      sum += level;
+      ++wet_cells;
     }
-    readings.add("PROBE." + name, depth);
-    readings.add("LEVEL." + name, level);
+    readings.add("PROBE." + name, mean_at(site).depth);
+    readings.add("LEVEL." + name, wet_cells > 0 ? sum / wet_cells : NAN);
+  }
+  for (int node = 0; node < std::ssize(problem.nodes); ++node)
+    readings.add("LEVEL." + problem.nodes[node].name,
+                 problem.level_if_wet(levels[node], depth_in(node)));
+  for (std::size_t reach = 0; reach < problem.reaches.size(); ++reach) {
+    const Span links = domain_.rivers.reach_links[reach];
+    readings.add("DISCHARGE." + problem.reaches[reach].name,
+                 discharges[links.first + links.count - 1]);
+  }
+  return readings;
+}
+
+Readings Gauges::read_speeds_and_peaks(const Rivers& rivers) const {
+  const FloodCase& problem = domain_.problem;
+  const std::vector<double> speeds = rivers.on_host("river_speed");
+  const std::vector<double> river_peaks = rivers.on_host("river_max_depth");
+  const std::vector<double> river_times = rivers.on_host("river_peak_time");
+  Readings readings;
+  for (std::size_t n = 0; n < sites_.size(); ++n) {
+    const Site& site = sites_[n];
+    const std::string& name = problem.probes[n].name;
+    const bool is_river = site.cells.empty();
+    const double peak = is_river ? river_peaks[site.pool] : peaks[n];
+    const double time = is_river ? river_times[site.pool] : peak_times[n];
+    readings.add("SPEED." + name, is_river ? speeds[site.pool] : mean_at(site).speed);
+    readings.add("PEAK." + name, peak);
+    readings.add("PEAK_TIME." + name, peak > 0 ? time : NAN);
   }
   return readings;
 }

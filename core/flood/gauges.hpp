@@ -1,6 +1,7 @@
 #pragma once
 
-#include "flood/surface/surface_state.hpp"
+#include "flood/river/rivers.hpp"
+#include "flood/surface/watched_cells.hpp"
 #include "model/readings.hpp"
 
 namespace nijimi::flood {
@@ -9,21 +10,34 @@ namespace nijimi::flood {
 class Gauges {
  public:
   // Refuses a probe that has nothing to read.
-  Gauges(const FloodCase& problem, const RiverMap& map);
+  Gauges(const Domain& domain, WatchedCells& watched);
 
-  // On every rank. The rivers' `volumes` are by pool, and their `discharges` by link.
-  Readings read(const Communicator& ranks, const SurfaceState& land,
-                const std::vector<double>& volumes, const std::vector<double>& discharges) const;
+  // After every step.
+  void note_peaks(double time);
+  // For a state whose peaks only a map knows.
+  void take_peaks_from(const std::function<double(const Cell&)>& max_depth);
+
+  Readings read_present(const Rivers& rivers) const;
+  Readings read_speeds_and_peaks(const Rivers& rivers) const;
+
+  std::vector<double> peaks, peak_times;  // by probe; a river keeps its own
 
  private:
   struct Site {
-    std::vector<Cell> cells;  // on the surface; none in a river
+    std::vector<Cell> cells{};  // one, or more if it is on a face or a corner; none in a river
+    std::vector<int> watched{};
     int link = 0;
     int pool = 0;
   };
+  struct Mean {
+    double depth = 0;
+    double speed = 0;
+  };
 
-  const FloodCase& case_;
-  const RiverMap& map_;
+  Mean mean_at(const Site& site) const;
+
+  const Domain& domain_;
+  const WatchedCells& watched_;
   std::vector<Site> sites_;  // by probe
 };
 

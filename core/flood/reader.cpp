@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "case/common_reader.hpp"
+#include "case/toml_text.hpp"
 #include "flood/kind.hpp"
 #include "io/result_file.hpp"
 
@@ -10,7 +11,6 @@ namespace nijimi::flood {
 namespace {
 
 Value read_rate(const Entry& entry, ValueReader& values) {
-  entry.allow_only({"mm_per_hour"});
   const Entry rate = entry["mm_per_hour"];
   return values.in("mm/h").not_negative(entry ? rate.required() : rate, ValueReader::Between::held);
 }
@@ -31,37 +31,67 @@ void read_flood_initial(const Entry& entry, ValueReader& values, FloodCase& prob
         values.of(axis == 0 ? "velocity_x" : "velocity_y").in("m/s").value(parts[axis]);
 }
 
-void read_flood_sides(const Entry& boundary, ValueReader& values, FloodCase& problem) {
-  const int count = 2 * problem.grid.dimensions;
-  boundary.allow_only({side_names.begin(), side_names.begin() + count});
-  for (int side = 0; side < count; ++side) {
-    const Entry entry = boundary[std::string(side_names[side])];
-    if (entry && !entry.is_table()) {
-      if (entry.choice({"open", "wall"}) == "open")
-        problem.sides[side].kind = FloodSide::Kind::open;
-      problem.sides[side].value.origin = entry.origin();
-      continue;
-    }
-    entry.allow_only({"level", "discharge"});
-    entry.allow_one_of({"level", "discharge"});
-    if (entry["level"])
-      problem.sides[side] = {FloodSide::Kind::level,
-                             values.of("level").heights().value(entry["level"], side)};
-    if (entry["discharge"])
-      problem.sides[side] = {FloodSide::Kind::discharge,
-                             read_discharge(entry["discharge"], values)};
+// Of a result that gives the initial water.
+void read_earlier_run(const Entry& initial, ValueReader& values, FloodCase& problem) {
+  if (!initial.is_table() || !initial["file"] || !io::is_result_name(initial["file"].text()))
+    return;
+  const io::Path path = values.path(initial["file"]);
+  const std::vector<std::string> fields = io::field_names(path);
+  const auto has = [&](const char* name) { return std::ranges::count(fields, name) > 0; };
+  if (!has("level") || !has("elevation")) return;
+  const io::Hdf5File file(path, io::Hdf5File::Mode::read);
+  const std::vector<double> times = io::frame_times(path);
+  EarlierRun& earlier = problem.earlier_run.emplace();
+  earlier.origin = initial.origin();
+  earlier.end_time = times.back();
+  earlier.had_rivers = parse_toml(file.text("/", "case"), path.string()).contains("reach");
+  earlier.level = values.of("level").heights().value(initial);
+  earlier.elevation = values.of("elevation").heights().value(initial);
+  if (has("infiltration")) earlier.soaked = values.of("infiltration").in("m").not_negative(initial);
+  if (std::ssize(times) < file.shape("time").at(0)) return;
+  for (const std::string name :
+       {"river_layout", "river_level", "river_velocity", "river_discharge", "breach_starts"}) {
+    if (file.has_attribute("time", "end_" + name))
+      earlier.end_state[name] = file.numbers("time", "end_" + name);
   }
 }
 
-void read_inflows(const Entry& list, ValueReader& values, FloodCase& problem) {
-  std::vector<std::string> names;
-  for (const Entry& entry : list.list()) {
-    entry.allow_only({"name", "at", "radius", "discharge"});
-    const std::string name = entry["name"] ? ValueReader::name(entry["name"], names) : "the inflow";
-    problem.inflows.push_back({name, entry["at"].origin(), values.point_in_grid(entry["at"], name),
-                               entry["radius"] ? entry["radius"].not_negative() : 0,
-                               read_discharge(entry["discharge"], values)});
+void read_soil(const Entry& entry, ValueReader& values, FloodCase& problem) {
+  entry.allow_only({"mm_per_hour", "suction", "deficit"});
+  problem.infiltration = read_rate(entry, values);
+  if (!entry["suction"] && !entry["deficit"]) return;
+  const auto read = [&](const char* key, const char* unit, const Value::Ceiling& ceiling) {
+    Value value = values.in(unit).not_negative(entry[key].required());
+    if (value.varies_in_time) entry[key].refuse("cannot vary in time");
+    if (value.constant > ceiling.most) entry[key].refuse(ceiling.complaint);
+    value.ceiling = ceiling;
+    return value;
+  };
+  const Value suction = read("suction", "m", {10, "is over 10; give it in metres"});
+  const Value deficit =
+      read("deficit", "", {1, "is over 1; give it as a part of the soil's volume"});
+  if (suction.is_constant() && deficit.is_constant()) {
+    problem.storage_suction = Value(suction.constant * deficit.constant);
+    return;
   }
+  problem.storage_suction = Value::of_cell([=, grid = problem.grid](const Cell& cell) {
+    return suction.in_cell(grid, cell, 0) * deficit.in_cell(grid, cell, 0);
+  });
+}
+
+Inflow read_inflow(const Entry& entry, FloodReader& reader, std::vector<std::string>& names) {
+  entry.allow_only({"name", "at", "radius", "line", "discharge"});
+  entry.allow_one_of({"at", "line"});
+  entry.allow_one_of({"radius", "line"});
+  Inflow inflow{entry["name"] ? ValueReader::name(entry["name"], names) : "the inflow",
+                entry[entry["line"] ? "line" : "at"].origin(),
+                reader.discharge(entry["discharge"])};
+  if (entry["line"])
+    inflow.lines = reader.lines(entry["line"]);
+  else
+    inflow.at = reader.values.point_in_grid(entry["at"], inflow.name);
+  if (entry["radius"]) inflow.radius = entry["radius"].not_negative();
+  return inflow;
 }
 
 // Sets the grid from the terrain's file, if that says where it lies. Returns whether it did.
@@ -106,20 +136,29 @@ void read_flood(const Entry& root, ValueReader& values, FloodCase& problem) {
   if (problem.manning.constant > roughest.most) manning.refuse(roughest.complaint);
 
   read_flood_initial(root["initial"], values, problem);
+  read_earlier_run(root["initial"][problem.initial_is_level ? "level" : "depth"], values, problem);
+  root["rain"].allow_only({"mm_per_hour"});
   problem.rain = read_rate(root["rain"], values);
-  problem.infiltration = read_rate(root["infiltration"], values);
-  read_flood_sides(root["boundary"], values, problem);
-  if (root["inflow"]) read_inflows(root["inflow"], values, problem);
+  read_soil(root["infiltration"], values, problem);
   if (const Entry depth = root["output"]["arrival_depth"]) problem.arrival_depth = depth.positive();
+  if (const Entry order = root["order"]) {
+    if (order.number() != 1 && order.number() != 2) order.refuse("must be 1 or 2");
+    problem.order = static_cast<int>(order.number());
+  }
 
-  std::vector<std::string> names;
-  for (const Probe& probe : problem.probes) names.push_back(probe.name);
-  read_rivers(root, values, names, problem);
+  FloodReader reader{values, problem, {}};
+  std::vector<std::string> inflow_names;
+  for (const Entry& entry : items(root["inflow"]))
+    problem.inflows.push_back(read_inflow(entry, reader, inflow_names));
+  for (const Probe& probe : problem.probes) reader.names.push_back(probe.name);
+  read_rivers(root, reader);
+  read_structures(root, reader);
 }
 
 std::unique_ptr<ModelCase> read_case(const Entry& root, const io::Path& folder) {
   root.allow_only({"model", "terrain", "grid", "initial", "rain", "infiltration", "inflow",
-                   "boundary", "node", "reach", "time", "output", "probe"});
+                   "boundary", "edge", "levee", "culvert", "transect", "node", "reach", "order",
+                   "time", "output", "probe"});
   root["grid"].allow_only({"cells", "size", "origin"});
   root["output"].allow_only(
       {"file", "every", "image", "probes", "checkpoint_minutes", "maps", "arrival_depth"});
@@ -136,14 +175,33 @@ std::unique_ptr<ModelCase> read_case(const Entry& root, const io::Path& folder) 
 
 }  // namespace
 
-Value read_discharge(const Entry& entry, const ValueReader& values) {
+double read_manning(const Entry& entry) {
+  if (entry.not_negative() > roughest.most) entry.refuse(roughest.complaint);
+  return entry.number();
+}
+
+Lines FloodReader::lines(const Entry& entry) {
+  std::vector<Point> points;
+  for (const Entry& item : entry.list()) {
+    const auto pair = item.list();
+    if (pair.size() != 2) item.refuse("each point is [x, y]");
+    points.push_back({pair[0].number(), pair[1].number(), NAN});
+  }
+  if (Line(points).length() == 0) entry.refuse("needs two different points");
+  return {Line(points)};
+}
+
+Value FloodReader::discharge(const Entry& entry) const {
   Value result = values.in("m3/s").not_negative(entry.required());
   if (result.varies_in_space) entry.refuse("is a total, so it may vary only in time");
   return result;
 }
 
 ModelKind kind() {
-  return {"flood", read_case, {"PROBE", "LEVEL", "DISCHARGE", "VOLUME"}, "terrain"};
+  return {"flood",
+          read_case,
+          {"PROBE", "LEVEL", "DISCHARGE", "VOLUME", "SPEED", "PEAK", "PEAK_TIME"},
+          "terrain"};
 }
 
 }  // namespace nijimi::flood

@@ -5,15 +5,36 @@
 
 namespace nijimi::flood {
 
+// What the parts of a flood's case file are read with.
+struct FloodReader {
+  ValueReader values;
+  FloodCase& problem;
+  std::vector<std::string> names;  // that readings have taken
+
+  std::string name(const Entry& entry) { return ValueReader::name(entry["name"], names); }
+
+  // Required, not negative, and the same in all places.
+  Value discharge(const Entry& entry) const;
+
+  // [[x, y], ...]. Their heights are NaN.
+  Lines lines(const Entry& entry);
+};
+
 inline constexpr Value::Ceiling roughest{1,
                                          "is above 1, so it is no Manning's n: give 1 / k for "
                                          "Strickler's k, and each land use's n for its code"};
 
-// Required, not negative, and the same in all places.
-Value read_discharge(const Entry& entry, const ValueReader& values);
+double read_manning(const Entry& entry);
 
-// Reads [[node]] and [[reach]]. `names` has those in use.
-void read_rivers(const Entry& root, ValueReader& values, std::vector<std::string>& names,
-                 FloodCase& problem);
+// The items of a list that may be missing.
+inline std::vector<Entry> items(const Entry& list) {
+  return list ? list.list() : std::vector<Entry>{};
+}
+
+// [boundary], [[edge]], [[levee]], [[culvert]] and [[transect]].
+void read_structures(const Entry& root, FloodReader& reader);
+
+// [[node]] and [[reach]].
+void read_rivers(const Entry& root, FloodReader& reader);
 
 }  // namespace nijimi::flood

@@ -219,6 +219,15 @@ void Hdf5File::read_numbers(const std::string& owner, const std::string& name,
   checked(H5Aread(attribute, H5T_NATIVE_DOUBLE, numbers.data()));
 }
 
+std::vector<double> Hdf5File::numbers(const std::string& owner, const std::string& name) const {
+  const Handle attribute(
+      checked(H5Aopen_by_name(file_, owner.c_str(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT)));
+  std::vector<double> numbers(
+      checked(H5Sget_simple_extent_npoints(Handle(checked(H5Aget_space(attribute))))));
+  read_numbers(owner, name, numbers);
+  return numbers;
+}
+
 void Hdf5File::require_length(const Handle& attribute, Count length) const {
   const Handle whole(checked(H5Aget_space(attribute)));
   if (H5Sget_simple_extent_npoints(whole) != length)

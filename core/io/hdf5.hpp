@@ -51,6 +51,7 @@ class Hdf5File {
   }
   void read_numbers(const std::string& owner, const std::string& name,
                     std::span<double> numbers) const;
+  std::vector<double> numbers(const std::string& owner, const std::string& name) const;
   bool has_attribute(const std::string& owner, const std::string& name) const;
   std::string text(const std::string& owner, const std::string& name) const;
   double number(const std::string& owner, const std::string& name) const;

@@ -86,9 +86,11 @@ void copy_frames(const Path& from, const Path& to, const ResultLayout& layout,
                  std::span<const double> times) {
   ResultValues target(to, layout);
   std::vector<double> values;
+  const std::vector<std::string> names = field_names(from);
   for (Count frame = 0; frame < std::ssize(times); ++frame) {
     for (const ResultField& field : layout.fields) {
-      if (frame > 0 && !field.has_frames) continue;
+      // A release may add a map, which is written at the end.
+      if (!field.has_frames && (frame > 0 || std::ranges::count(names, field.name) == 0)) continue;
       const StoredField source(from, field.name, frame);
       for (const Box& slab : slabs(layout.grid.box())) {
         values.resize(slab.count());

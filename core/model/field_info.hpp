@@ -24,7 +24,8 @@ struct FieldInfo {
   Role role = Role::frames;
   plot::Style style = plot::Style::warm;
   bool is_state = false;  // a checkpoint must keep it
-  int copies = 1;         // in the device's memory; 0 if it is derived when it is read
+  int copies = 1;         // in the device's memory; 0 if it is derived, or its model counts it
+  bool is_always_double = false;
 };
 
 using FieldTable = std::vector<FieldInfo>;

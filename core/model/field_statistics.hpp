@@ -25,17 +25,19 @@ struct FieldStatistics {
   }
 };
 
-// Of the cells whose weight_of(offset) is not 0. A value that is not finite is a RunFailure.
-template <class Real, class WeightOf>
-FieldStatistics statistics_of(const Communicator& ranks, const Field<const Real>& field,
-                              const Grid& grid, double time, const WeightOf& weight_of) {
+struct WeightedValue {
+  double value, weight;
+};
+
+// Of the cells whose sample(i, j, k) has a weight. A value that is not finite is a RunFailure.
+template <class Sample>
+FieldStatistics statistics_over(const Communicator& ranks, const Box& block, const Grid& grid,
+                                double time, const Sample& sample) {
   const Box whole = grid.box();
   const FieldStatistics statistics = ranks.join(reduce_cells<FieldStatistics>(
-      "nijimi::model::statistics", field.layout.block,
+      "nijimi::model::statistics", block,
       KOKKOS_LAMBDA(int i, int j, int k, FieldStatistics& total) {
-        const Count cell = field.layout.offset(i, j, k);
-        const double weight = weight_of(cell);
-        const double value = field[cell];
+        const auto [value, weight] = sample(i, j, k);
         if (weight == 0) return;
         total.values.add(value);
         total.stored.add(weight * value);
@@ -49,6 +51,24 @@ FieldStatistics statistics_of(const Communicator& ranks, const Field<const Real>
                      " is not finite at t = " + brief(time) + " s");
   }
   return statistics;
+}
+
+template <class Real, class WeightOf>
+struct FieldSample {
+  Field<const Real> field;
+  WeightOf weight_of;
+
+  KOKKOS_FORCEINLINE_FUNCTION WeightedValue operator()(int i, int j, int k) const {
+    const Count cell = field.layout.offset(i, j, k);
+    return {field[cell], weight_of(cell)};
+  }
+};
+
+template <class Real, class WeightOf>
+FieldStatistics statistics_of(const Communicator& ranks, const Field<const Real>& field,
+                              const Grid& grid, double time, const WeightOf& weight_of) {
+  return statistics_over(ranks, field.layout.block, grid, time,
+                         FieldSample<Real, WeightOf>{field, weight_of});
 }
 
 // The values of a few cells, on every rank. A cell outside the grid gives 0.

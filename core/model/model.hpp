@@ -79,7 +79,8 @@ class Model {
   virtual RestartState restart_state() = 0;
   // What read gave, where read_state gave 0, when that was taken.
   virtual double zero_of_state(const RestartState& /*restart*/) const { return 0; }
-  // After the fields have been written. An entry that an older format lacks is empty.
+  // After the fields have been written. A field that an older format lacks has not been, and such
+  // an entry is empty.
   virtual void restore(const Clock& clock, const RestartState& restart) = 0;
 };
 

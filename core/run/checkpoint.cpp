@@ -56,7 +56,7 @@ void Checkpoint::write_structure(std::span<const double> frame_times, double out
   for (const auto& [name, numbers] : restart) add(name, numbers);
   for (const FieldInfo& field : frame_times.empty() ? FieldTable{} : state_of(model_.fields())) {
     file.add_array(field.name, io::file_shape(case_.grid.box(field.place), case_.grid.dimensions),
-                   model_.is_single());
+                   model_.is_single() && !field.is_always_double);
   }
   file.close();
   io::File(io::aside(path_), io::File::Mode::update).reserve_disk_space();
@@ -73,7 +73,7 @@ void Checkpoint::write(std::span<const double> frame_times, double output_checks
     visit_state(model_, [&](const FieldInfo& field, const Box& slab, std::span<double> values) {
       model_.read_state(field.name, slab, values);
       io::RawArray{structure.start_of(field.name), case_.grid.box(field.place).hi,
-                   model_.is_single()}
+                   model_.is_single() && !field.is_always_double}
           .write(file, slab, values);
     });
     file.sync();
@@ -105,6 +105,7 @@ void Checkpoint::restore_model() const {
   const auto count = [&](const char* name) { return static_cast<Count>(file.number("/", name)); };
   const int dimensions = case_.grid.dimensions;
   visit_state(model_, [&](const FieldInfo& field, const Box& slab, std::span<double> values) {
+    if (count("format_version") == 1 && !file.has(field.name)) return;
     file.read(field.name, io::file_order(slab.lo, dimensions), io::file_shape(slab, dimensions),
               values);
     model_.write_state(field.name, slab, values);

@@ -20,7 +20,10 @@ class HistoryWriter : public OutputWriter {
 
   void prepare(const Frames& frames) override {
     model_.ranks().on_first([&] {
-      if (frames.recorded > 0) kept_ = length_of_rows(frames.recorded);
+      if (frames.recorded == 0) return;
+      kept_ = length_of_rows(frames.recorded);
+      io::File file(path_, io::File::Mode::read);
+      columns_ = io::split_csv_line(file.contents().substr(0, length_of_rows(0) - 1), ',');
     });
   }
 
@@ -36,6 +39,10 @@ class HistoryWriter : public OutputWriter {
     Readings readings = model_.readings();
     readings.add(summary.readings());
     for (const Reading& reading : readings) {
+      // An earlier release may have begun the file, with fewer columns.
+      const bool is_next =
+          names.size() < columns_.size() && columns_[names.size()] == trimmed(reading.name);
+      if (!columns_.empty() && !is_next) continue;
       names.push_back(reading.name);
       values.push_back(reading.value);
     }
@@ -59,8 +66,9 @@ class HistoryWriter : public OutputWriter {
 
   io::Path path_;
   Model& model_;
-  Count kept_ = 0;                // bytes
-  std::optional<io::File> file_;  // on the first rank
+  std::vector<std::string> columns_;  // of the file that a run goes on with
+  Count kept_ = 0;                    // bytes
+  std::optional<io::File> file_;      // on the first rank
 };
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "flood/river/weir.hpp"
+#include "flood/structures/weir.hpp"
 #include "solved.hpp"
 
 namespace nijimi::flood {

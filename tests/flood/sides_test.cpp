@@ -54,7 +54,13 @@ TEST(FloodSides, EveryWallActsAsAMirror) {
 }
 
 TEST(FloodSides, AnOpenSideLetsWaterGoWhateverItsLastCell) {
-  const double critical = std::cbrt(1 / 9.81);
+  const auto depth_above_brink = [](double distance) {
+    double depth = std::cbrt(1 / 9.81);
+    for (; distance > 0; depth += 1e-5)
+      distance -= 1e-5 * (1 - 1 / (9.81 * depth * depth * depth)) /
+                  (0.03 * 0.03 / std::pow(depth, 10.0 / 3));
+    return depth;
+  };
   const double normal = std::pow(0.03 / std::sqrt(0.001), 0.6);
   for (const double lip : {0.0, 0.0099, 0.01, 0.011, 0.2}) {
     const Solved solved(R"toml(
@@ -64,9 +70,9 @@ TEST(FloodSides, AnOpenSideLetsWaterGoWhateverItsLastCell) {
       boundary = { x_min.discharge = 1, x_max = "open" }
       time.end = 8000)toml",
                         {fmt::format("terrain.elevation=-x / 1000 + {} * (x > 490)", lip)});
-    // The last cell's centre is upstream of the brink, so it is a little deeper than that.
-    const double expected = lip < 0.01 ? normal : critical;
-    EXPECT_NEAR(solved.field.back(), expected, (lip < 0.01 ? 0.01 : 0.15) * expected) << lip;
+    // At a brink, the last cell's centre is 5 m up the curve of gradually varied flow.
+    const double expected = lip < 0.01 ? normal : depth_above_brink(5);
+    EXPECT_NEAR(solved.field.back(), expected, (lip < 0.01 ? 0.01 : 0.03) * expected) << lip;
   }
 }
 

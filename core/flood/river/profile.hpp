@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "base/inline.hpp"
+#include "base/order.hpp"
 #include "flood/case.hpp"
 
 namespace nijimi::flood {
@@ -42,6 +43,27 @@ struct Profile {
     return rows[row].raised_to(level);
   }
 
+  // Where water with this total head passes the most: A √(2g (head − level)) is greatest.
+  NIJIMI_INLINE ProfileRow critical_for(double head) const {
+    ProfileRow best{head};
+    for (int n = 0; n < count && rows[n].level < head; ++n) {
+      const ProfileRow& row = rows[n];
+      const double above = head - row.level;
+      const double linear = 3 * row.width - 2 * above * row.width_slope;
+      const double constant = greater(2 * above * row.width - row.integral, 0);
+      const double root = std::sqrt(linear * linear + 10 * row.width_slope * constant);
+      const double rise = linear > 0            ? 2 * constant / (linear + root)
+                          : row.width_slope > 0 ? (root - linear) / (5 * row.width_slope)
+                                                : 0;
+      const ProfileRow tried =
+          row.raised_to(lesser(row.level + rise, n + 1 < count ? rows[n + 1].level : head));
+      if (tried.integral * tried.integral * (head - tried.level) >
+          best.integral * best.integral * (head - best.level))
+        best = tried;
+    }
+    return best;
+  }
+
   NIJIMI_INLINE double level_holding(double integral) const {
     int n = count - 1;
     while (n > 0 && rows[n].integral > integral) --n;
@@ -53,11 +75,14 @@ struct Profile {
   }
 };
 
-// A survey's section, lifted by `lift`.
-std::vector<ProfileRow> section_rows(const Survey& survey, double lift);
+// Of the part of a survey between two of its points, by the depth over the survey's bed. Only the
+// survey's own ends are walls.
+std::vector<ProfileRow> section_rows(const Survey& survey, std::size_t first, std::size_t last);
 
-// Adds `length` metres of a section to a pool.
-void add_to_pool(std::vector<ProfileRow>& pool, const std::vector<ProfileRow>& section,
-                 double length);
+// The points that bound a survey's channel: those given, or else the tops of its banks.
+std::array<std::size_t, 2> channel_of(const Survey& survey);
+
+// Adds `length` metres of a section to a pool. Its bed is at `lift`.
+void add_to_pool(std::vector<ProfileRow>& pool, const Profile& section, double length, double lift);
 
 }  // namespace nijimi::flood

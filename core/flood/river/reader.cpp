@@ -5,8 +5,6 @@
 namespace nijimi::flood {
 namespace {
 
-std::vector<Entry> items(const Entry& list) { return list ? list.list() : std::vector<Entry>{}; }
-
 template <class Named>
 int index_named(const Entry& entry, const std::vector<Named>& list, const std::string& kind) {
   const auto found = std::ranges::find(list, entry.text(), &Named::name);
@@ -14,19 +12,17 @@ int index_named(const Entry& entry, const std::vector<Named>& list, const std::s
   return static_cast<int>(found - list.begin());
 }
 
-RiverNode read_node(const Entry& entry, ValueReader& values, std::vector<std::string>& names) {
+RiverNode read_node(const Entry& entry, FloodReader& reader) {
   entry.allow_only({"name", "at", "bed", "discharge", "level", "normal_slope"});
   entry.allow_one_of({"discharge", "level", "normal_slope"});
-  RiverNode node{ValueReader::name(entry["name"], names),
-                 values.point(entry["at"]),
-                 RiverNode::Kind::junction,
-                 {}};
+  RiverNode node{
+      reader.name(entry), reader.values.point(entry["at"]), RiverNode::Kind::junction, {}};
   if (entry["discharge"]) {
     node.kind = RiverNode::Kind::discharge;
-    node.value = read_discharge(entry["discharge"], values);
+    node.value = reader.discharge(entry["discharge"]);
   } else if (entry["level"]) {
     node.kind = RiverNode::Kind::level;
-    node.value = values.in("m").value(entry["level"]);
+    node.value = reader.values.in("m").value(entry["level"]);
     if (node.value.varies_in_space) entry["level"].refuse("may vary only in time");
   } else if (entry["normal_slope"]) {
     node.kind = RiverNode::Kind::normal_depth;
@@ -45,8 +41,44 @@ Survey prismatic_survey(const Entry& reach, double along, double bed) {
   return {along, {{0, bed}, {width, bed}}, side_slope, {crest, crest}};
 }
 
+// Gives the survey a point at each of the two offsets.
+void set_banks(const Entry& entry, Survey& survey) {
+  std::vector<Survey::Sounding>& points = survey.points;
+  if (entry.list().size() != 2) entry.refuse("takes two offsets: the left bank's and the right's");
+  const std::array offsets{entry.list()[0].number(), entry.list()[1].number()};
+  if (offsets[0] >= offsets[1] || offsets[0] < points.front().offset ||
+      offsets[1] > points.back().offset)
+    entry.refuse("must be two offsets that increase, within those of the points");
+  const auto first_at = [&](double offset) {
+    return std::ranges::lower_bound(points, offset, {}, &Survey::Sounding::offset);
+  };
+  for (const double offset : offsets) {
+    const auto next = first_at(offset);
+    if (next->offset == offset) continue;
+    const auto last = next - 1;
+    points.insert(next,
+                  {offset, std::lerp(last->level, next->level,
+                                     (offset - last->offset) / (next->offset - last->offset))});
+  }
+  const auto beyond = std::ranges::upper_bound(points, offsets[1], {}, &Survey::Sounding::offset);
+  survey.banks = {static_cast<std::size_t>(first_at(offsets[0]) - points.begin()),
+                  static_cast<std::size_t>(beyond - 1 - points.begin())};
+}
+
+std::array<double, 3> read_roughness(const Entry& entry, bool is_surveyed) {
+  const auto one = [](const Entry& value) {
+    value.positive();
+    return read_manning(value);
+  };
+  if (!entry.is_list() || !is_surveyed) return {one(entry), one(entry), one(entry)};
+  const std::vector<Entry> values = entry.list();
+  if (values.size() != 3)
+    entry.refuse("takes one number, or three: the left overbank's, the channel's and the right's");
+  return {one(values[0]), one(values[1]), one(values[2])};
+}
+
 Survey read_survey(const Entry& entry, double earliest, double length) {
-  entry.allow_only({"along", "points"});
+  entry.allow_only({"along", "points", "banks"});
   Survey survey;
   survey.along = entry["along"].not_negative();
   if (survey.along <= earliest) entry["along"].refuse("must increase from survey to survey");
@@ -63,65 +95,61 @@ Survey read_survey(const Entry& entry, double earliest, double length) {
     entry["points"].refuse("the section has no width");
   }
   survey.crests = {survey.points.front().level, survey.points.back().level};
+  if (entry["banks"]) set_banks(entry["banks"], survey);
   return survey;
 }
 
-Reach read_reach(const Entry& entry, const std::vector<Entry>& nodes, const ValueReader& values,
-                 std::vector<std::string>& names, const FloodCase& problem) {
+Reach read_reach(const Entry& entry, const std::vector<Entry>& nodes, FloodReader& reader) {
+  const FloodCase& problem = reader.problem;
   entry.allow_only({"name", "from", "to", "via", "manning", "section", "surveys", "bank_height",
                     "spacing", "initial_depth"});
   entry.allow_one_of({"section", "surveys"});
   entry.allow_one_of({"surveys", "bank_height"});
   Reach reach;
-  reach.name = ValueReader::name(entry["name"], names);
+  reach.name = reader.name(entry);
   reach.from = index_named(entry["from"], problem.nodes, "node");
   reach.to = index_named(entry["to"], problem.nodes, "node");
   if (reach.from == reach.to) entry["to"].refuse("a reach joins two different nodes");
-  reach.path = {problem.nodes[reach.from].at};
-  for (const Entry& bend : items(entry["via"])) reach.path.push_back(values.point(bend));
-  reach.path.push_back(problem.nodes[reach.to].at);
-  reach.path.erase(std::unique(reach.path.begin(), reach.path.end()), reach.path.end());
-  reach.distances = {0};
-  for (std::size_t n = 1; n < reach.path.size(); ++n)
-    reach.distances.push_back(reach.distances.back() +
-                              distance_in_plan(reach.path[n], reach.path[n - 1]));
-  if (reach.length() == 0) entry.refuse(reach.name + " has no length");
+  std::vector<Point> path{problem.nodes[reach.from].at};
+  for (const Entry& bend : items(entry["via"])) path.push_back(reader.values.point(bend));
+  path.push_back(problem.nodes[reach.to].at);
+  reach.path = Line(path);
+  if (reach.path.length() == 0) entry.refuse(reach.name + " has no length");
 
-  reach.manning = entry["manning"].positive();
-  if (reach.manning > roughest.most) entry["manning"].refuse(roughest.complaint);
+  reach.is_surveyed = static_cast<bool>(entry["surveys"]);
+  reach.manning = read_roughness(entry["manning"], reach.is_surveyed);
   reach.spacing = entry["spacing"] ? entry["spacing"].positive()
                                    : 2 * std::max(problem.grid.spacing(0), problem.grid.spacing(1));
   if (entry["initial_depth"]) reach.initial_depth = entry["initial_depth"].not_negative();
   if (entry["surveys"]) {
     for (const Entry& survey : entry["surveys"].list()) {
       reach.surveys.push_back(read_survey(
-          survey, reach.surveys.empty() ? -1 : reach.surveys.back().along, reach.length()));
+          survey, reach.surveys.empty() ? -1 : reach.surveys.back().along, reach.path.length()));
     }
     if (reach.surveys.empty()) entry["surveys"].refuse("has no survey");
   } else {
     reach.surveys = {prismatic_survey(entry, 0, nodes[reach.from]["bed"].number()),
-                     prismatic_survey(entry, reach.length(), nodes[reach.to]["bed"].number())};
+                     prismatic_survey(entry, reach.path.length(), nodes[reach.to]["bed"].number())};
   }
   return reach;
 }
 
 }  // namespace
 
-void read_rivers(const Entry& root, ValueReader& values, std::vector<std::string>& names,
-                 FloodCase& problem) {
+void read_rivers(const Entry& root, FloodReader& reader) {
+  FloodCase& problem = reader.problem;
   const auto nodes = items(root["node"]);
   if (!nodes.empty() && problem.grid.dimensions != 2)
     root["node"].refuse("rivers need a 2-D terrain");
-  for (const Entry& entry : nodes) problem.nodes.push_back(read_node(entry, values, names));
+  for (const Entry& entry : nodes) problem.nodes.push_back(read_node(entry, reader));
 
   std::vector<int> reaches_at(nodes.size());
   double pools = 0;
   for (const Entry& entry : items(root["reach"])) {
-    const Reach& reach =
-        problem.reaches.emplace_back(read_reach(entry, nodes, values, names, problem));
+    const Reach& reach = problem.reaches.emplace_back(read_reach(entry, nodes, reader));
     ++reaches_at[reach.from];
     ++reaches_at[reach.to];
-    pools += reach.length() / std::min(reach.spacing, 10 * problem.grid.spacing(0));
+    pools += reach.path.length() / std::min(reach.spacing, 10 * problem.grid.spacing(0));
     if (pools > FloodCase::most_pools)
       entry.refuse(fmt::format("rivers may have at most {} pools", FloodCase::most_pools));
   }

@@ -5,83 +5,88 @@
 #include <map>
 #include <vector>
 
-#include "flood/river/profile.hpp"
+#include "flood/river/network.hpp"
 
 namespace nijimi::flood {
-
-// Some consecutive entries of an array.
-struct Span {
-  int first = 0;
-  int count = 0;
-};
-
-// The case's nodes are the first pools.
-struct Pool {
-  Span storage;  // rows
-  Span links;    // in RiverMap::pool_links
-  Span banks;    // in RiverMap::pool_banks
-  RiverNode::Kind kind = RiverNode::Kind::junction;
-};
-
-struct RiverLink {
-  static constexpr int none = -1;
-
-  std::array<int, 2> pools{};       // at the reach's `from` end, and at its `to` end
-  std::array<Span, 2> sections{};   // rows, at those two ends
-  std::array<int, 2> neighbours{};  // the links beyond those ends in the same reach, or none
-  double length = 0;
-  double manning = 0;
-};
-
-// A stretch of bank between one pool and one surface cell.
-struct Bank {
-  int pool;
-  Cell cell;
-  double length;
-  double crest;
-  int banks_of_cell = 0;
-};
-
-struct PathPoint {
-  Point at;
-  Point heading;  // a unit vector
-};
 
 class RiverMap {
  public:
   explicit RiverMap(const FloodCase& problem);
 
-  Profile storage(int pool) const {
-    return {&rows[pools[pool].storage.first], pools[pool].storage.count};
-  }
+  Profile profile(const Span& span) const { return {&rows[span.first], span.count}; }
+  Profile storage(int pool) const { return profile(pools[pool].storage); }
 
   // The pool that a cell between the banks belongs to.
   std::optional<int> pool_in(const Cell& cell) const;
 
+  int link_at(int reach, double along) const;
+  int pool_at(int reach, double along) const;
+  double higher_crest(int reach, double along) const;
+
   // The link of a reach that is nearest to a probe, and its end that is. Refuses one far away.
   std::pair<int, int> nearest(int reach, const Probe& probe) const;
 
+  // What the device needs for them.
+  double bytes() const;
+
   std::vector<ProfileRow> rows;
+  std::vector<Shape> shapes;
+  std::vector<Section> sections;
   std::vector<Pool> pools;
+  std::vector<Point> pool_places;
   std::vector<RiverLink> links;
-  std::vector<Bank> banks;  // in the order of their cells
-  std::vector<int> pool_links, pool_banks;
   std::vector<Span> reach_links;
-  std::vector<double> initial_volumes;
+  std::vector<Bank> banks;  // in the order of their cells
+  std::vector<BankPiece> bank_pieces;
+  std::vector<int> pool_links, pool_banks;
+  std::vector<Cell> pool_cells;
   std::map<Count, int> channel;  // from a cell's position in the grid to its pool
 
  private:
   struct Station;
-  void cut_into_links(const Reach& reach, std::vector<std::vector<ProfileRow>>& storage,
-                      std::vector<double>& levels);
+  struct LoosePiece;
+
+  // In river_map.cpp: along the reaches.
+  Span keep(const std::vector<ProfileRow>& profile);
+  void add_shapes(const Reach& reach);
+  void cut_into_links(const Reach& reach, std::vector<std::vector<ProfileRow>>& storage);
+
+  // In river_banks.cpp: on the grid.
+  void lay_on_grid();
   std::vector<Station> stations(int reach) const;
   void mark_channel(const Station& station);
-  void add_banks(const Station& station);
-  void index_banks();
-  Span keep(const std::vector<ProfileRow>& profile);
+  void add_bank(const Station& station, int bank, std::vector<LoosePiece>& pieces) const;
+  void join_banks(std::vector<LoosePiece> pieces);
 
   const FloodCase& case_;
-  std::vector<Point> pool_places_;
 };
+
+// A place between two surveys of a reach.
+struct BetweenSurveys {
+  std::array<int, 2> surveys;
+  double part;
+
+  BetweenSurveys(const Reach& reach, double along);
+
+  template <class Measure>
+  double of(const Reach& reach, const Measure& measure) const {
+    return std::lerp(measure(reach.surveys[surveys[0]]), measure(reach.surveys[surveys[1]]), part);
+  }
+};
+
+// The ends of a stretch of a reach, and its surveys between them.
+std::vector<double> breaks_between(const Reach& reach, double from, double to);
+
+// Lists the members of each pool one after the other, and gives each its span of the list.
+template <class Member>
+std::vector<Member> flatten(const std::vector<std::vector<Member>>& members,
+                            std::vector<Pool>& pools, Span Pool::*span) {
+  std::vector<Member> list;
+  for (std::size_t pool = 0; pool < pools.size(); ++pool) {
+    pools[pool].*span = {static_cast<int>(list.size()), static_cast<int>(members[pool].size())};
+    list.insert(list.end(), members[pool].begin(), members[pool].end());
+  }
+  return list;
+}
 
 }  // namespace nijimi::flood

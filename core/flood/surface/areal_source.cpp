@@ -1,45 +1,95 @@
 #include "flood/surface/areal_source.hpp"
 
-namespace nijimi::flood {
+#include "flood/surface/cell_fields.hpp"
 
-ArealSource::ArealSource(const FloodCase& problem, const Value& value, const SurfaceState& land,
-                         double land_cells)
-    : value_(value), grid_(problem.grid), is_land_{land.ground}, land_cells_(land_cells) {
-  if (problem.has_rate_fields())
-    rate_.by_cell = by_cell_ = Field<double>("nijimi::flood::rate", land.layout);
-  if (value.varies_in_space && value.formula) {
-    const auto covers = [&](const Cell& cell) { return problem.has_data(cell); };
-    means_.emplace(problem, value, CellMeans::Reach{grid_.box(), no_side, covers},
-                   land.layout.block);
+namespace nijimi::flood {
+namespace {
+
+double count_data(const Terrain& terrain) {
+  return reduce_cells<Moments>(
+             "nijimi::flood::count_cells", terrain.layout.block,
+             KOKKOS_LAMBDA(int i, int j, int /*k*/, Moments& count) {
+               count.add(terrain.ground[terrain.layout.offset(i, j)] != wall_height ? 1 : 0);
+             })
+      .sum;
+}
+
+void clear_cells(const Terrain& terrain, const Box& box, double* field) {
+  for_each_cell(
+      "nijimi::field::clear", box, KOKKOS_LAMBDA(int i, int j, int /*k*/) {
+        if (terrain.layout.stores(i, j)) field[terrain.layout.offset(i, j)] = 0;
+      });
+}
+
+void add_term(const Terrain& terrain, const TermMeans& term, double* field) {
+  for_each_cell(
+      "nijimi::formula::add_term", term.support, KOKKOS_LAMBDA(int i, int j, int k) {
+        const Count cell = terrain.layout.offset(i, j);
+        if (terrain.ground[cell] != wall_height) field[cell] += term(i, j, k);
+      });
+}
+
+// Raises to 0 any mean that is below it.
+MeansTotal total_over(const Terrain& terrain, const Box& box, double* field) {
+  return reduce_cells<MeansTotal>(
+      "nijimi::flood::source_total", box, KOKKOS_LAMBDA(int i, int j, int k, MeansTotal& total) {
+        double& mean = field[terrain.layout.offset(i, j)];
+        if (mean < 0 || !std::isfinite(mean)) total.lowest.add(mean, box.position({i, j, k}));
+        if (mean < 0) mean = 0;
+        total.sum.add(mean);
+        total.highest = greater(total.highest, mean);
+      });
+}
+
+}  // namespace
+
+ArealSource::ArealSource(const Domain& domain, const SurfaceState& land, const Value& value)
+    : domain_(domain), terrain_(land.terrain), value_(value) {
+  if (!value.varies_in_space) {
+    if (!value.is_zero()) cell_count_ = count_data(terrain_);
+    return;
   }
-  if (value.varies_in_space && !value.varies_in_time) set_field({});
+  by_cell_ = zeroed_array<double>("nijimi::flood::rate", domain.cells.stored_cells());
+  if (!value.formula) {
+    set_cells({by_cell_.data()}, value, Setting::with_data, domain, land);
+    cells_ = domain.block();
+    add_up({});
+    return;
+  }
+  const FloodCase& problem = domain.problem;
+  const auto covers = [&](const Cell& cell) { return problem.has_data(cell); };
+  means_.emplace(problem, value, CellMeans::Reach{problem.grid.box(), no_side, covers},
+                 domain.block());
+  if (!value.varies_in_time) set_field({});
 }
 
 void ArealSource::set_time(const Period& step) {
   if (value_.varies_in_space_and_time()) set_field(step);
   if (value_.varies_in_space) return;
-  rate_.everywhere = value_.mean(grid_, step);
-  highest_ = AreaRate::unit * rate_.everywhere;
-  sum_ = highest_ * land_cells_;
+  highest_ = everywhere_ = value_.mean(domain_.problem.grid, step);
+  sum_ = highest_ * cell_count_;
 }
 
 void ArealSource::set_field(const Period& step) {
-  const Field<double>& field = by_cell_;
-  if (means_) {
-    clear(field, cells_);
-    cells_ = means_->add_to(field, step, is_land_);
-  } else {
-    cells_ = field.layout.block;
-    set_from_centres(field, value_, grid_, cells_, is_land_);
-  }
-  const MeansTotal total = total_of(field, cells_, 0);
+  if (!means_) return;
+  clear_cells(terrain_, std::exchange(cells_, {}), by_cell_.data());
+  means_->visit_terms(step, [&](const TermMeans& term) {
+    add_term(terrain_, term, by_cell_.data());
+    cells_ = cells_.joined(term.support);
+  });
+  add_up(step);
+}
+
+void ArealSource::add_up(const Period& step) {
+  const MeansTotal total = total_over(terrain_, cells_, by_cell_.data());
   if (total.lowest.is_below(0)) {
+    const Grid& grid = domain_.problem.grid;
     const Cell cell = cells_.cell_at(total.lowest.position);
-    value_.answer_for(pick(field.values, {field.layout.offset(cell)})[0], grid_, cell,
-                      grid_.centre(cell), step);
+    value_.answer_for(pick(by_cell_, {domain_.cells.layout().offset(cell)})[0], grid, cell,
+                      grid.centre(cell), step);
   }
-  highest_ = AreaRate::unit * total.highest;
-  sum_ = AreaRate::unit * total.sum.net;
+  highest_ = total.highest;
+  sum_ = total.sum.net;
 }
 
 }  // namespace nijimi::flood

@@ -1,34 +1,34 @@
 #pragma once
 
-#include "flood/surface/surface_step.hpp"
+#include "flood/surface/surface.hpp"
 #include "model/cell_means.hpp"
 
 namespace nijimi::flood {
 
-// Rain or infiltration, as the case gives it in mm per hour, over this rank's land.
+// Rain or a property of the soil, in the case's own unit, over this rank's cells with data.
 class ArealSource {
  public:
-  ArealSource(const FloodCase& problem, const Value& value, const SurfaceState& land,
-              double land_cells);
+  ArealSource(const Domain& domain, const SurfaceState& land, const Value& value);
 
   // Takes its mean over each cell and the step.
   void set_time(const Period& step);
 
-  const AreaRate& rate() const { return rate_; }
+  CellValues values() const { return {everywhere_, by_cell_.data()}; }
   double highest() const { return highest_; }
   double sum_over_cells() const { return sum_; }
 
  private:
   void set_field(const Period& step);
+  void add_up(const Period& step);
 
+  const Domain& domain_;
+  Terrain terrain_;
   const Value& value_;
-  const Grid& grid_;
-  IsLand is_land_;
-  double land_cells_;
+  double cell_count_ = 0;
   std::optional<CellMeans> means_;
   Box cells_;  // round those where the field is not 0
-  Field<double> by_cell_;
-  AreaRate rate_;
+  Array<double> by_cell_;
+  double everywhere_ = 0;
   double highest_ = 0;
   double sum_ = 0;
 };

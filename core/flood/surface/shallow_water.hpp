@@ -1,14 +1,9 @@
 #pragma once
 
-// The shallow-water equations for one face and one cell. They have no branches, so rows vectorise,
-// and use only + − × ÷ and √, so every back end gives the same bits.
+// The shallow-water equations at one face: what flows between two states. docs/flood-method.md
+// describes them.
 
-#include <bit>
-#include <cmath>
-#include <cstdint>
-
-#include "base/inline.hpp"
-#include "base/order.hpp"
+#include "flood/surface/arithmetic.hpp"
 
 namespace nijimi::flood {
 
@@ -18,88 +13,135 @@ inline constexpr double still_depth = 1e-8;
 // A wall is a dry cell whose ground is this high.
 inline constexpr double wall_height = 1e30;
 
+template <class Real>
 struct Water {
-  double depth, ground;
-  double along, across;  // the velocity, in the direction that crosses a face and along the face
+  Real depth;
+  Real along, across;  // the velocity, along an axis and across it
+
+  constexpr Water turned() const { return {depth, across, along}; }
 };
 
-// Per length of face, in the direction from the low-numbered cell to the high-numbered one.
+// Per length of face, in the direction of the axis. Each side's own pressure is left out.
+template <class Real>
 struct FaceFlow {
-  double volume;
-  double momentum_from_low;  // these two differ by the push of the bed
-  double momentum_to_high;
-  double momentum_across;
+  Real volume;
+  Real momentum_from_before;  // these two differ by the push of a step in the bed
+  Real momentum_to_after;
+  Real momentum_across;
 };
 
-// Hydrostatic reconstruction (Audusse and others, 2004), with one change: as much of the rise in
-// the ground as the water's surface follows is a slope, which pushes the water, and only the rest
-// is a step, which holds it back. So a lake feels only steps and stays at rest, while a film feels
-// the whole slope however thin it is. The flux between the two depths that remain is HLL (Harten,
-// Lax and van Leer, 1983).
-NIJIMI_INLINE FaceFlow face_flow(const Water& low, const Water& high) {
-  const double depth_low = low.depth > still_depth ? low.depth : 0;
-  const double depth_high = high.depth > still_depth ? high.depth : 0;
-  const double rise = high.ground - low.ground;
-  const double step = greater(lesser(depth_low - depth_high, greater(rise, 0)), lesser(rise, 0));
-  const double slope = rise - step;
-  const double a = depth_low - greater(step, 0);
-  const double b = depth_high + lesser(step, 0);
-
-  const double wave_a = std::sqrt(gravity * a);
-  const double wave_b = std::sqrt(gravity * b);
-  const double back = lesser(lesser(low.along - wave_a, high.along - wave_b), 0);
-  const double forth = greater(greater(low.along + wave_a, high.along + wave_b), 0);
-  const double per_spread = 1 / greater(forth - back, 1e-100);
-  const double share_a = a * forth * (low.along - back) * per_spread;
-  const double share_b = b * back * (forth - high.along) * per_spread;
-  const double volume = share_a + share_b;
-  const double carried = share_a * low.along + share_b * high.along;
-  // Each cell's own pressure is left out: it is the same on both of its faces.
-  const double pressure_jump = gravity / 2 * (b - a) * (b + a) * per_spread;
-
-  // Water that falls into a deeper cell pushes only with its own weight.
-  const double thinner = lesser(depth_low, depth_high);
-  const double push_low = gravity / 2 * slope * (slope < 0 ? depth_low : thinner);
-  const double push_high = gravity / 2 * slope * (slope > 0 ? depth_high : thinner);
-  return {volume, carried - back * pressure_jump + push_low,
-          carried - forth * pressure_jump - push_high,
-          volume * (volume > 0 ? low.across : high.across)};
+// The critical flow that the wave of a dam break brings to a face. No Riemann problem draws more
+// from water that nears the face at `speed`.
+template <class Real>
+NIJIMI_INLINE Real critical_outflow(Real speed, Real wave) {
+  const Real invariant = twice_positive(fma(Real{2}, wave, speed));
+  return invariant * invariant * (invariant * Real{1 / (8 * 27 * gravity)});
 }
 
-// A wall sends water back as its mirror image would, and so does dry ground that stands higher than
-// the water's speed could lift it. face_flow() has only the pressure there. This is the rest of the
-// momentum that a cell gains from such neighbours along an axis: HLL's flux against the image.
-NIJIMI_INLINE double reflection(const Water& before, const Water& water, const Water& after) {
-  const double u = water.along;
-  const double head = water.ground + water.depth + u * u * (0.5 / gravity);
-  const double wave = std::abs(u) + std::sqrt(gravity * water.depth);
-  const auto from = [&](const Water& next, double speed) {
-    return (next.depth > still_depth ? head : next.ground) > head ? speed : 0;
-  };
-  return water.depth * u * (from(before, u - wave) - from(after, u + wave));
+// A face as a step up in the ground: seen in a mirror, unless the ground `rises` along the axis.
+template <class Real>
+struct Step {
+  bool rises;
+  Real height;
+  Real foot_depth, foot_speed, top_depth, top_speed;
+};
+
+template <class Real>
+NIJIMI_INLINE Step<Real> step_between(const Water<Real>& before, const Water<Real>& after,
+                                      Real rise) {
+  const bool rises = rise >= 0;
+  return {rises,
+          std::abs(rise),
+          rises ? before.depth : after.depth,
+          rises ? before.along : -after.along,
+          rises ? after.depth : before.depth,
+          rises ? after.along : -before.along};
 }
 
-// x^(−1/3) for x from 1e-30 to 1e30, by Newton's method from a guess made on a float's bits.
-NIJIMI_INLINE double inverse_cube_root(double x) {
-  const auto bits = static_cast<float>(std::bit_cast<std::int32_t>(static_cast<float>(x)));
-  double root = std::bit_cast<float>(0x54A23000 - static_cast<std::int32_t>(bits * (1.0F / 3)));
-  const auto refine = [&] { root += root * (1 - x * root * root * root) * (1.0 / 3); };
-  refine();
-  refine();
-  refine();
-  refine();
-  return root;
+// The water at the foot of a step, as it stands on top of it.
+template <class Real>
+struct OnStep {
+  Real depth, speed, wave;
+  Real speed_gained;  // by the fall of its surface
+};
+
+// Hydrostatic reconstruction (Audusse and others, 2004) keeps the depth above the step. Here the
+// water also speeds up to pass what flows on the top, and pays for that speed with depth as
+// Bernoulli says, down to critical flow. So an embankment acts as a weir on any grid.
+template <class Real>
+NIJIMI_INLINE OnStep<Real> lift_onto_step(const Step<Real>& step) {
+  const auto [rises, height, depth, speed, top_depth, top_speed] = step;
+  const Real hidden = lesser(height, depth);
+  const Real head = depth - hidden;
+  const Real wanted = fma(hidden * (top_depth * top_speed),
+                          reciprocal(fma(depth, greater(head, top_depth), Real{1e-30})), speed);
+  // Each is 2g times a fall of the surface: that for the wanted speed, and that to critical flow.
+  const Real speed_squared = speed * speed;
+  const Real bernoulli = fma(wanted, std::abs(wanted), -speed_squared);
+  const Real choking = fma(Real{2 * gravity / 3}, head, speed_squared * Real{-2.0 / 3});
+  const Real fall = twice_positive(lesser(bernoulli, choking));
+  const Real lifted = fma(fall, Real{-0.25 / gravity}, head);
+  const Real wave = square_root(Real{gravity} * lifted);
+  const Real fastest = head > 0 ? greater(std::abs(speed), wave) : 0;
+  const Real reached = clamped(wanted, -fastest, fastest);
+  return {lifted, reached, wave, fall > 0 ? reached - speed : 0};
 }
 
-// What is left of a speed s after implicit friction, as a part: the root of  v (1 + drag v) = s.
-NIJIMI_INLINE double part_after_friction(double drag, double speed) {
-  return 2 / (1 + std::sqrt(1 + 4 * drag * speed));
+// The HLL flux (Harten, Lax and van Leer, 1983) on top of a step. At second order, no water leaves
+// faster than `fastest`, which keeps depths positive whatever the time step.
+template <int Order, class Real>
+NIJIMI_INLINE FaceFlow<Real> face_flow(const Step<Real>& step, const OnStep<Real>& foot,
+                                       Real across_before, Real across_after, Real fastest) {
+  const auto [rises, height, foot_depth, foot_speed, b, speed_b] = step;
+  const Real a = foot.depth;
+  const Real wave_b = square_root(Real{gravity} * b);
+
+  // Twice the speeds of the fastest waves each way.
+  const Real back = -twice_positive(greater(foot.wave - foot.speed, wave_b - speed_b));
+  const Real forth = twice_positive(greater(foot.speed + foot.wave, speed_b + wave_b));
+  const Real per_spread = reciprocal(forth - back + Real{1e-30});
+  const Real part_forth = forth * per_spread;
+  const Real part_back = back * per_spread;
+  const Real share_a = a * part_forth * fma(Real{-0.5}, back, foot.speed);
+  const Real share_b = b * part_back * fma(Real{0.5}, forth, -speed_b);
+  Real carried = fma(share_a, foot.speed, share_b * speed_b);
+  Real volume = clamped(share_a + share_b, -critical_outflow(-speed_b, wave_b),
+                        critical_outflow(foot.speed, foot.wave));
+  if constexpr (Order == 2) {
+    const Real allowed = clamped(volume, -b * fastest, foot_depth * fastest);
+    carried = fma(allowed - volume, volume > 0 ? foot.speed : speed_b, carried);
+    volume = allowed;
+  }
+
+  const Real pressure_jump = Real{gravity / 2} * (a - b) * (a + b);
+  const Real at_foot = fma(part_back, pressure_jump, fma(-volume, foot.speed_gained, carried));
+  const Real at_top = fma(part_forth, pressure_jump, carried);
+  volume = rises ? volume : -volume;
+  return {volume, rises ? at_foot : at_top, rises ? at_top : at_foot,
+          volume * (volume > 0 ? across_before : across_after)};
 }
 
-// Manning's drag over a step:  dt g n² / R^(4/3).
-NIJIMI_INLINE double manning_drag(double manning, double radius, double dt) {
-  const double root = inverse_cube_root(radius);
-  return dt * gravity * manning * manning * (root * root) * (root * root);
+template <int Order, class Real>
+NIJIMI_INLINE FaceFlow<Real> face_flow(const Water<Real>& before, const Water<Real>& after,
+                                       Real rise, Real fastest) {
+  const Step<Real> step = step_between(before, after, rise);
+  return face_flow<Order>(step, lift_onto_step(step), before.across, after.across, fastest);
+}
+
+// The momentum that leaves a cell through a face which passes `outflow`, whatever the water does:
+// the difference sends a wave back into the cell. With no outflow, it is the mirror image's flux.
+template <class Real>
+NIJIMI_INLINE Real reflected_momentum(Real depth, Real outward_speed, Real outflow) {
+  return (depth * outward_speed - outflow) *
+         (square_root(Real{gravity} * depth) + twice_positive(outward_speed));
+}
+
+// Implicit Manning friction: the velocity, over the momentum that the water would have without it.
+// `roughness` is 4 dt g n², and the depth is positive. No n is known to more than a float's digits.
+template <class Real>
+NIJIMI_INLINE Real velocity_per_momentum(Real depth, Real momentum, float roughness) {
+  const Real drag = roughness * inverse_cube_root(static_cast<float>(depth));
+  return 2 * reciprocal(depth + square_root(fma(drag, momentum, depth * depth)));
 }
 
 }  // namespace nijimi::flood

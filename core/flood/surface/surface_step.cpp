@@ -1,177 +1,105 @@
-#include "flood/surface/surface_step.hpp"
+// The stages of a step, and the schedule that takes them.
+
+#include "flood/surface/stencil.hpp"
+#include "flood/surface/surface.hpp"
+
+#if NIJIMI_ON_HOST
+#include "flood/surface/tuned/cpu_rows.hpp"
+#elif NIJIMI_ON_CUDA
+#include "flood/surface/tuned/gpu_columns.hpp"
+#endif
 
 namespace nijimi::flood {
 namespace {
 
-// Through the face between a cell and the next along an axis.
-KOKKOS_FORCEINLINE_FUNCTION FaceFlow flow_after(const SurfaceStep& step, Count cell, int axis) {
-  return face_flow(step.land.at(cell, axis),
-                   step.land.at(cell + (axis == 0 ? 1 : step.row_stride), axis));
+// From −½ to ½. Multiples of unrelated irrationals are spread evenly, each alone and all together.
+float dither_of(Count step, int use) {
+  constexpr std::array<std::uint64_t, 3> fractions{0xD1B54A32D192ED03, 0xABC98388FB8FAC03,
+                                                   0x8CB92BA72F3D8DD7};
+  const std::uint64_t fraction = static_cast<std::uint64_t>(step) * fractions[use];
+  return (static_cast<float>(fraction >> 42U) + 0.5F) * 0x1p-22F - 0.5F;
 }
 
-template <bool HasRateFields>
-KOKKOS_FORCEINLINE_FUNCTION StepTotals step_cell(const SurfaceStep& step, Count cell,
-                                                 const FaceFlow& west, const FaceFlow& east,
-                                                 const FaceFlow& south, const FaceFlow& north) {
-  const Water along_x = step.land.at(cell, 0);
-  const Water along_y = step.land.at(cell, 1);
-  const double rx = step.dt * step.per_spacing[0];
-  const double ry = step.dt * step.per_spacing[1];
-  const double flowed =
-      along_x.depth + (rx * (west.volume - east.volume) + ry * (south.volume - north.volume));
-  const double push_x = reflection(step.land.at(cell - 1, 0), along_x, step.land.at(cell + 1, 0));
-  const double push_y = reflection(step.land.at(cell - step.row_stride, 1), along_y,
-                                   step.land.at(cell + step.row_stride, 1));
-  const double momentum_x = along_x.depth * along_x.along +
-                            (rx * (west.momentum_to_high - east.momentum_from_low + push_x) +
-                             ry * (south.momentum_across - north.momentum_across));
-  const double momentum_y = along_y.depth * along_y.along +
-                            (rx * (west.momentum_across - east.momentum_across) +
-                             ry * (south.momentum_to_high - north.momentum_from_low + push_y));
-
-  double rain = step.rain.everywhere;
-  double soak = step.infiltration.everywhere;
-  if constexpr (HasRateFields) {
-    rain += step.rain.by_cell[cell];
-    soak += step.infiltration.by_cell[cell];
-  }
-  rain *= AreaRate::unit;
-  soak *= AreaRate::unit;
-  // The step keeps `flowed` from going below 0 by more than round-off.
-  const double wetted = greater(flowed, 0) + (along_x.ground < wall_height ? rain * step.dt : 0);
-  const double infiltrated = lesser(wetted, soak * step.dt);
-  const double depth = wetted - infiltrated;
-
-  const double per_depth = 1 / greater(wetted, still_depth) * (depth > still_depth ? 1 : 0);
-  const double free_u = momentum_x * per_depth;
-  const double free_v = momentum_y * per_depth;
-  const double free_speed = std::sqrt(free_u * free_u + free_v * free_v);
-  const double part = part_after_friction(
-      manning_drag(step.manning[cell], greater(depth, still_depth), step.dt), free_speed);
-  const Water next{depth, 0, part * free_u, part * free_v};
-  step.next.depth[cell] = depth;
-  step.next.u[cell] = next.along;
-  step.next.v[cell] = next.across;
-
-  const FloodMaps& maps = step.maps;
-  const double arrival = maps.arrival[cell];
-  const bool is_flooded = depth >= step.arrival_depth;
-  const double now = is_flooded ? step.end_time : arrival;
-  maps.max_depth[cell] = greater(maps.max_depth[cell], depth);
-  maps.max_speed[cell] = greater(maps.max_speed[cell], is_flooded ? part * free_speed : 0);
-  maps.arrival[cell] = arrival < 0 ? now : arrival;
-  return {wave_speed(next), infiltrated};
+template <class Real>
+WaterArrays<Real> arrays_of(const WaterFields& water) {
+  return {water.depth.as<Real>(), water.u.as<Real>(), water.v.as<Real>()};
 }
 
-// Tiles at the block's edge are always busy: water may come from another rank or a side.
-void find_busy_tiles(const Tiles& tiles, const Array<std::uint8_t>& is_busy, bool everywhere) {
-  const Box inner = tiles.places.grown({-1, -1, 0});
-  const Count row = tiles.places.extent(0);
-  for_each_index(
-      "nijimi::flood::busy_tiles", tiles.places.count(), KOKKOS_LAMBDA(Count n) {
-        const auto& wet = tiles.wet_for;
-        is_busy(n) = everywhere || !inner.contains(tiles.places.cell_at(n)) ||
-                     wet(n) + wet(n - 1) + wet(n + 1) + wet(n - row) + wet(n + row) > 0;
-      });
-  for_each_index(
-      "nijimi::flood::age_tiles", tiles.places.count(),
-      KOKKOS_LAMBDA(Count n) { tiles.wet_for(n) = std::max(tiles.wet_for(n) - 1, 0); });
-}
-
-#if NIJIMI_ON_HOST
-
-// One row of one tile. The body is a lambda, as GCC keeps a simd loop's own variables in memory.
-template <bool HasRateFields>
-[[gnu::flatten]] StepTotals step_run(const SurfaceStep& step, Count first, int length) {
-  std::array<StepTotals, Tiles::width> cells;
-  const auto step_one = [&](int n) {
-    const Count cell = first + n;
-    cells[n] = step_cell<HasRateFields>(
-        step, cell, flow_after(step, cell - 1, 0), flow_after(step, cell, 0),
-        flow_after(step, cell - step.row_stride, 1), flow_after(step, cell, 1));
-  };
-#pragma omp simd
-  for (int n = 0; n < length; ++n) step_one(n);
-  StepTotals total;
-  for (int n = 0; n < length; ++n) total.join(cells[n]);
-  return total;
-}
-
-// A band of tiles at a time, row by row, so that memory is read in long runs.
-template <bool HasRateFields>
-StepTotals step_busy_tiles(const SurfaceStep& step, const TileWork& work) {
-  const Tiles& tiles = step.land.tiles;
-  const Count per_band = tiles.places.extent(0);
-  std::vector<StepTotals> totals(tiles.places.extent(1));
-  const auto step_band = [&](Count band) {
-    const Box rows = tiles.cells(band * per_band);
-    StepTotals total;
-    for (int j = rows.lo[1]; j < rows.hi[1]; ++j) {
-      for (int column = 0; column < per_band; ++column) {
-        if (work.is_busy(band * per_band + column) == 0) continue;
-        const int i = tiles.block.lo[0] + column * Tiles::width;
-        const int length = std::min(tiles.block.hi[0] - i, int{Tiles::width});
-        const Count first = step.land.layout.offset(i, j, 0);
-        const StepTotals run = step_run<HasRateFields>(step, first, length);
-        total.join(run);
-        if (run.fastest_wave > 0) tiles.wake(i, j);
-      }
-    }
-    totals[band] = total;
-  };
-  const bool is_small = tiles.block.count() < 1024;
-  for_each_task<Kokkos::Dynamic>(
-      "nijimi::flood::surface", is_small ? 1 : std::ssize(totals), [&](Count task) {
-        for (Count band = task; band < (is_small ? std::ssize(totals) : task + 1); ++band)
-          step_band(band);
-      });
-  StepTotals total;
-  for (const StepTotals& part : totals) total.join(part);
-  return total;
-}
-
-#else
-
-// A thread takes one column of a tile, and so finds each flow along y once. The totals are joined
-// afterwards: a reduction would share the tiles out evenly, busy or not.
-template <bool HasRateFields>
-StepTotals step_busy_tiles(const SurfaceStep& step, const TileWork& work) {
-  // Many threads with few registers each hide the wait for memory best.
-  using Policy =
-      Kokkos::RangePolicy<Execution, Kokkos::IndexType<Count>, Kokkos::LaunchBounds<128, 8> >;
-  const Count columns = std::ssize(work.is_busy) * Tiles::width;
-  Kokkos::parallel_for(
-      "nijimi::flood::surface", Policy(0, columns), KOKKOS_LAMBDA(Count n) {
-        if (work.is_busy(n / Tiles::width) == 0) return;
-        const Box tile = step.land.tiles.cells(n / Tiles::width);
-        const int i = tile.lo[0] + static_cast<int>(n % Tiles::width);
-        if (i >= tile.hi[0]) return;
-        Count cell = step.land.layout.offset(i, tile.lo[1], 0);
-        FaceFlow south = flow_after(step, cell - step.row_stride, 1);
-        StepTotals total;
-        for (int j = tile.lo[1]; j < tile.hi[1]; ++j, cell += step.row_stride) {
-          const FaceFlow north = flow_after(step, cell, 1);
-          total.join(step_cell<HasRateFields>(step, cell, flow_after(step, cell - 1, 0),
-                                              flow_after(step, cell, 0), south, north));
-          south = north;
-        }
-        work.column_totals(n) = total;
-        if (total.fastest_wave > 0) step.land.tiles.wake(i, tile.lo[1]);
-      });
-  return reduce_indices<StepTotals>(
-      "nijimi::flood::totals", columns, KOKKOS_LAMBDA(Count n, StepTotals & total) {
-        if (work.is_busy(n / Tiles::width) != 0) total.join(work.column_totals(n));
+template <class Real, StageKind Kind>
+void run_cell_by_cell(const Stage<Real, Kind>& stage, const Tiles& tiles) {
+  for_each_costly_index(
+      "nijimi::flood::surface", tiles.places.count(), KOKKOS_LAMBDA(Count tile) {
+        if (!tiles.is_awake(tile)) return;
+        const Box cells = tiles.cells(tile);
+        StageTotals total;
+        for (Count n = 0; n < cells.count(); ++n) total.join(step_cell(stage, cells.cell_at(n)));
+        tiles.template add<Kind>(tile, total);
       });
 }
-
-#endif
 
 }  // namespace
 
-StepTotals SurfaceStep::run(const TileWork& work, bool everywhere) const {
-  find_busy_tiles(land.tiles, work.is_busy, everywhere);
-  return rain.by_cell.exists() ? step_busy_tiles<true>(*this, work)
-                               : step_busy_tiles<false>(*this, work);
+void Surface::begin_step(Count number) {
+  step_number_ = number;
+  state_.dither = dither_of(number, 0);
+}
+
+template <class Real, StageKind Kind>
+void Surface::run_stage(const Period& period, const Weather& weather, const Controls& controls) {
+  using ThisStage = Stage<Real, Kind>;
+  const Grid& grid = domain_.problem.grid;
+  const double dt = period.length();
+  const bool is_corrector = Kind == StageKind::corrector;
+  SurfaceState from = state_;
+  if (is_corrector) from.water = next_;
+  fill_halo(from.water);
+
+  // The depths at a cell's four faces add up to four times its own.
+  const auto fastest = [&](int axis) {
+    return ThisStage::order == 2 ? grid.spacing(axis) / (4 * dt) : wall_height;
+  };
+  const auto by_axis = [](const auto& value_of) {
+    return std::array{static_cast<Real>(value_of(0)), static_cast<Real>(value_of(1))};
+  };
+  const ThisStage stage{state_.terrain,
+                        controls(from, ThisStage::weight * dt, {fastest(0), fastest(1)}),
+                        arrays_of<Real>(from.water),
+                        arrays_of<Real>(is_corrector ? state_.water : next_),
+                        {maps_.max_depth.as<Real>(), maps_.max_speed.as<Real>(),
+                         maps_.hazard.as<Real>(), maps_.arrival.as<Real>()},
+                        weather,
+                        dt,
+                        static_cast<float>(4 * gravity * ThisStage::reach * dt),
+                        by_axis([&](int axis) { return dt / grid.spacing(axis); }),
+                        by_axis(fastest),
+                        static_cast<Real>(domain_.problem.arrival_depth),
+                        static_cast<Real>(period.to),
+                        dither_of(step_number_, is_corrector ? 2 : 1)};
+#if NIJIMI_ON_HOST || NIJIMI_ON_CUDA
+  const bool fits = NIJIMI_ON_HOST || ground_.size() <= std::numeric_limits<unsigned>::max();
+  if (method_.is_tuned && fits) return run_tuned(stage, tiles_);
+#endif
+  run_cell_by_cell(stage, tiles_);
+}
+
+template <class Real>
+void Surface::run_stages(const Period& period, const Weather& weather, const Controls& controls) {
+  if (domain_.problem.order == 1) {
+    run_stage<Real, StageKind::euler>(period, weather, controls);
+    std::swap(state_.water, next_);
+  } else {
+    run_stage<Real, StageKind::predictor>(period, weather, controls);
+    run_stage<Real, StageKind::corrector>(period, weather, controls);
+  }
+}
+
+void Surface::step(const Period& period, const Weather& weather, bool is_raining,
+                   const Controls& controls) {
+  tiles_.skips_dry = method_.is_tuned && !is_raining;
+  if (method_.is_single)
+    run_stages<float>(period, weather, controls);
+  else
+    run_stages<double>(period, weather, controls);
 }
 
 }  // namespace nijimi::flood

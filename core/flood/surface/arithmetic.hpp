@@ -1,0 +1,72 @@
+#pragma once
+
+// What the equations need beyond + − ×, in either precision. It has no branches, so rows vectorise,
+// and every back end gives the same bits.
+
+#include <bit>
+#include <cstdint>
+
+#include "base/order.hpp"
+#include "parallel/quick_math.hpp"
+
+namespace nijimi::flood {
+
+using nijimi::greater;
+using nijimi::lesser;
+using std::fma;
+
+#ifdef __CUDA_ARCH__
+NIJIMI_INLINE float lesser(float a, float b) { return fminf(a, b); }
+NIJIMI_INLINE float greater(float a, float b) { return fmaxf(a, b); }
+#else
+NIJIMI_INLINE float lesser(float a, float b) { return b < a ? b : a; }
+NIJIMI_INLINE float greater(float a, float b) { return a < b ? b : a; }
+#endif
+
+template <class Real>
+NIJIMI_INLINE Real clamped(Real value, Real least, Real most) {
+  return greater(lesser(value, most), least);
+}
+
+// Twice the value if it is positive, and else 0. For doubles, a GPU adds faster than it chooses.
+template <class Real>
+NIJIMI_INLINE Real twice_positive(Real value) {
+  return value + std::abs(value);
+}
+
+// The one nearer to 0, or 0 if they differ in sign.
+template <class Real>
+NIJIMI_INLINE Real minmod(Real a, Real b) {
+  return clamped(a, lesser(b, Real{0}), greater(b, Real{0}));
+}
+
+// x^(−1/3) for x from 1e-30 to 1e30. A third of a float's bits is a guess to 4%, which one step of
+// third order and then Newton's refine.
+template <class Real>
+NIJIMI_INLINE Real inverse_cube_root(Real x) {
+  const auto bits = std::bit_cast<std::int32_t>(static_cast<float>(x));
+  Real root = std::bit_cast<float>(0x54A23000 - (bits >> 16) * 0x5555);
+  const auto error = [&] { return fma(-x * root, root * root, Real{1}); };
+  const Real first = error();
+  root = fma(root * first, fma(first, Real{2.0 / 9}, Real{1.0 / 3}), root);
+  for (int step = 0; step < (sizeof(Real) == sizeof(double) ? 3 : 1); ++step)
+    root = fma(root * Real{1.0 / 3}, error(), root);
+  return root;
+}
+
+NIJIMI_INLINE double cube_root(double x) {
+  const double inverse = inverse_cube_root(greater(x, 1e-30));
+  return x * inverse * inverse;
+}
+
+// A float's depth would round away the rain of one step, every time. So the rounding is offset by
+// `dither` of the last place, from −½ to ½, which differs from step to step and averages to 0.
+NIJIMI_INLINE float deepened(float depth, float change, float dither) {
+  const auto power_of_two = std::bit_cast<float>(std::bit_cast<std::int32_t>(depth) & 0x7F800000);
+  return depth + fma(power_of_two, dither * 0x1p-23F, change);
+}
+NIJIMI_INLINE double deepened(double depth, double change, double /*dither*/) {
+  return depth + change;
+}
+
+}  // namespace nijimi::flood
