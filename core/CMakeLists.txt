@@ -21,9 +21,10 @@ add_layer(formula
   USES base PRIVATELY fmt::fmt)
 
 add_layer(io
-  HOST io/ascii_grid.cpp io/claim.cpp io/csv.cpp io/date.cpp io/file.cpp io/gif.cpp io/hdf5.cpp
-    io/heading.cpp io/log.cpp io/npy.cpp io/picture.cpp io/png.cpp io/raster.cpp io/raw_array.cpp
-    io/result_file.cpp io/series_file.cpp io/table.cpp io/time_column.cpp io/unit.cpp io/xdmf.cpp
+  HOST io/ascii_grid.cpp io/claim.cpp io/csv.cpp io/date.cpp io/file.cpp io/frames.cpp io/gif.cpp
+    io/hdf5.cpp io/heading.cpp io/log.cpp io/npy.cpp io/picture.cpp io/png.cpp io/raster.cpp
+    io/raw_array.cpp io/result_file.cpp io/series_file.cpp io/table.cpp io/time_column.cpp
+    io/unit.cpp io/xdmf.cpp
     plot/canvas.cpp plot/plot.cpp
   USES base
   PRIVATELY hdf5::hdf5 hdf5::hdf5_hl ${hdf5_mpi} fmt::fmt PNG::PNG PkgConfig::cgif
@@ -32,16 +33,18 @@ add_layer(io
 set_source_files_properties(io/date.cpp PROPERTIES
   COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overflow>)
 if(NIJIMI_GDAL)
-  target_sources(nijimi_io PRIVATE io/coordinate_system.cpp io/stack_description.cpp io/tiff.cpp)
+  target_sources(nijimi_io PRIVATE
+    io/coordinate_system.cpp io/netcdf.cpp io/stack_description.cpp io/tiff.cpp io/vector_file.cpp)
   target_link_libraries(nijimi_io PRIVATE GDAL::GDAL TIFF::TIFF)
 else()
   target_sources(nijimi_io PRIVATE io/gdal_absent.cpp)
 endif()
 
 add_layer(case
-  HOST case/case.cpp case/common_reader.cpp case/entry.cpp case/identity.cpp case/overrides.cpp
-    case/series.cpp case/series_reader.cpp case/settings.cpp case/time_course.cpp
-    case/toml_text.cpp case/value.cpp case/value_reader.cpp
+  HOST case/case.cpp case/common_reader.cpp case/entry.cpp case/field_reader.cpp
+    case/identity.cpp case/overlay.cpp case/overrides.cpp case/resampling.cpp case/series.cpp
+    case/series_reader.cpp case/settings.cpp case/time_course.cpp case/toml_text.cpp
+    case/value.cpp case/value_reader.cpp
   USES formula io PRIVATELY fmt::fmt tomlplusplus::tomlplusplus)
 
 add_layer(solve

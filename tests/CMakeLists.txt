@@ -57,7 +57,8 @@ function(add_command_line_test name)
     "NIJIMI=$<TARGET_FILE:nijimi>;NIJIMI_MPIEXEC=${MPIEXEC_EXECUTABLE};NIJIMI_GDAL=${NIJIMI_GDAL};\
 NIJIMI_SANITIZE=${NIJIMI_SANITIZE}")
 endfunction()
-foreach(name builtin checkpoints commands effective examples files floods machines outputs rasters)
+foreach(name builtin checkpoints commands effective examples files floods gis machines outputs
+    rasters)
   add_command_line_test(${name})
 endforeach()
 

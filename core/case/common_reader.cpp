@@ -27,12 +27,13 @@ void read_cells(const Entry& entry, Grid& grid) {
 
 }  // namespace
 
-void read_grid(const Entry& entry, bool has_cells, const ValueReader& values, Grid& grid) {
+void read_grid(const Entry& entry, bool has_cells, const ValueReader& values, Grid& grid,
+               bool has_size) {
   const Grid given = grid;
   if (entry["cells"] || !has_cells) read_cells(entry["cells"], grid);
-  if (has_cells && grid.cells != given.cells)
+  if (has_cells && (has_size ? grid.dimensions != given.dimensions : grid.cells != given.cells))
     entry["cells"].refuse("the file that gives the grid has " + given.describe_cells());
-  const Point size = values.point(entry["size"]);
+  const Point size = has_size && !entry["size"] ? grid.size : values.point(entry["size"]);
   for (int axis = 0; axis < grid.dimensions; ++axis) {
     if (size[axis] < 1e-30 || size[axis] > 1e30)
       entry["size"].refuse("must be from 1e-30 to 1e30 metres");

@@ -7,7 +7,9 @@
 namespace nijimi {
 
 // `has_cells` if a file has given them already.
-void read_grid(const Entry& entry, bool has_cells, const ValueReader& values, Grid& grid);
+// If that file is a map, which gives the size too, [grid] may change any of it.
+void read_grid(const Entry& entry, bool has_cells, const ValueReader& values, Grid& grid,
+               bool has_size = false);
 
 Time read_time(const Entry& entry);
 void read_output(const Entry& entry, const ValueReader& values, Case& problem);

@@ -45,11 +45,17 @@ Entry Entry::operator[](const std::string& key) const {
   return child(node_ != nullptr ? node_->as_table()->get(key) : nullptr, step, step);
 }
 
+std::vector<std::string> Entry::keys() const {
+  if (!is_table()) refuse_type("a table");
+  std::vector<std::string> all;
+  for (const auto& member : *node_->as_table()) all.emplace_back(member.first.str());
+  return all;
+}
+
 std::vector<Entry> Entry::parts() const {
   std::vector<Entry> all = is_list() ? list() : std::vector<Entry>{};
   if (is_table()) {
-    for (const auto& member : *node_->as_table())
-      all.push_back((*this)[std::string(member.first.str())]);
+    for (const std::string& key : keys()) all.push_back((*this)[key]);
   }
   std::erase_if(all, [](const Entry& part) { return !part.is_table() && !part.is_list(); });
   return all;
@@ -57,9 +63,7 @@ std::vector<Entry> Entry::parts() const {
 
 void Entry::allow_only(const std::vector<std::string>& keys) const {
   if (node_ == nullptr) return;
-  if (!is_table()) refuse_type("a table");
-  for (const auto& member : *node_->as_table()) {
-    const std::string key(member.first.str());
+  for (const std::string& key : this->keys()) {
     if (std::find(keys.begin(), keys.end(), key) != keys.end()) continue;
     (*this)[key].refuse(fmt::format("unknown key; did you mean {}? (known here: {})",
                                     nearest_word(key, keys), fmt::join(keys, ", ")));

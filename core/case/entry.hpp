@@ -36,6 +36,8 @@ class Entry {
   bool is_true() const { return toml::node_view(node_).value_exact<bool>() == true; }
   bool is_false() const { return toml::node_view(node_).value_exact<bool>() == false; }
 
+  std::vector<std::string> keys() const;  // of a table
+
   // The tables and lists that are directly in it.
   std::vector<Entry> parts() const;
 

@@ -110,9 +110,13 @@ SeriesReader::SeriesReader(const Entry& root, io::Path folder) : folder_(std::mo
   std::vector<Entry> entries;
   find_series(root, entries);
   for (const Entry& entry : entries) {
-    const auto date = first_date(entry);
-    if (date && (!start_ || seconds_from_start(entry, *date) < 0)) start_ = date;
+    if (const auto date = first_date(entry)) add_dated(entry["series"], *date);
   }
+}
+
+double SeriesReader::add_dated(const Entry& file, const io::Date& first) {
+  if (!is_start_given_ && (!start_ || seconds_from_start(file, first) < 0)) start_ = first;
+  return seconds_from_start(file, first);
 }
 
 const io::Table& SeriesReader::table_of(const Entry& entry) {
@@ -129,19 +133,18 @@ std::optional<io::Date> SeriesReader::first_date(const Entry& entry) {
       [&] { return io::TimeColumn(file, choice.time_column, choice.time_unit).first_date; });
 }
 
-double SeriesReader::seconds_from_start(const Entry& entry, const io::Date& date) const {
+double SeriesReader::seconds_from_start(const Entry& file, const io::Date& date) const {
   const io::Date start = start_.value_or(date);
   if (date.zone.offset.has_value() != start.zone.offset.has_value() &&
       !(is_start_given_ && start.zone.offset)) {
-    entry["series"].refuse(
+    file.refuse(
         "some dates of the case have an offset from UTC and some have none; give time.start with "
         "the offset of those that have none, as in 2024-02-28T23:00:00+09:00");
   }
   if (!date.zone.name.empty() &&
       (start.zone.offset || (!start.zone.name.empty() && start.zone.name != date.zone.name))) {
-    entry["series"].refuse(
-        "its dates are in " + date.zone.name +
-        ", and others of the case may not be; write that as an offset, such as UTC+9");
+    file.refuse("its dates are in " + date.zone.name +
+                ", and others of the case may not be; write that as an offset, such as UTC+9");
   }
   return date.seconds_after(start);
 }
@@ -154,7 +157,7 @@ Series SeriesReader::read(const Entry& entry, const std::string& unit, bool is_h
   Rows rows = entry["series"].blame([&] { return io::read_series(file, choice, unit); });
   const auto date = first_date(entry);
   if (date && is_held) require_no_rows_left_out(entry, file, rows);
-  const double shift = date ? seconds_from_start(entry, *date) : 0;
+  const double shift = date ? seconds_from_start(entry["series"], *date) : 0;
   for (io::SeriesRow& row : rows) row.time += shift;
 
   const Entry repeat = entry["repeat"];

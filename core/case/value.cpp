@@ -18,6 +18,7 @@ double Value::unchecked(const Cell& cell, const Point& point, double time) const
 
 double Value::at(const Grid& grid, const Cell& cell, const Point& point, double time) const {
   const double value = unchecked(cell, point, time);
+  if (std::isnan(value) && by_cell) refuse("is missing from its file", grid, point, time);
   if (!std::isfinite(value))
     refuse("is " + brief(std::isnan(value) ? NAN : value), grid, point, time);
   if (value < floor.least) refuse(floor.complaint, grid, point, time);

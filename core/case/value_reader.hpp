@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "case/case.hpp"
+#include "case/resampling.hpp"
 #include "case/series_reader.hpp"
 #include "io/raster.hpp"
 
@@ -36,6 +37,13 @@ class ValueReader {
     return reader;
   }
 
+  // The same reader, but it resamples a map that is on another grid, and looks up `classes`.
+  ValueReader with_any_map() const {
+    ValueReader reader = *this;
+    reader.takes_any_map_ = true;
+    return reader;
+  }
+
   enum class Between { linear, held };  // what a series does between its rows
 
   // A number, a formula, { file = ... } or { series = ... }; 0 if the entry is missing.
@@ -56,19 +64,27 @@ class ValueReader {
   static std::string name(const Entry& entry, std::vector<std::string>& taken);
 
   io::Path path(const Entry& entry) const;
+  io::Path input(const Entry& entry);  // the same, noted as one of the case's
   std::shared_ptr<io::Raster> raster(const Entry& entry);
+
+  // Of the file that an entry names. Refuses one that lies outside the grid.
+  Overlay overlay(const Entry& entry, const io::Georeference& place, const Cell& pixels) const;
+
+  SeriesReader& clock() const { return *series_; }
 
  private:
   Value field(const Entry& entry, std::optional<int> side);
   void require_in_line(const Entry& entry, const io::Raster& file,
                        const std::array<int, 3>& axes) const;
   io::Conversion conversion_of(const Entry& entry, const io::Raster& file) const;
+  PixelValue numbers_of(const Entry& table, const std::shared_ptr<io::Raster>& file) const;
 
   Case& case_;
   io::Path folder_;
   std::shared_ptr<SeriesReader> series_;
   std::string quantity_, unit_;
   bool reads_heights_ = false;
+  bool takes_any_map_ = false;
 };
 
 }  // namespace nijimi

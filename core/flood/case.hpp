@@ -1,6 +1,7 @@
 #pragma once
 
 #include "flood/line.hpp"
+#include "flood/rain_frames.hpp"
 #include "model/simulation.hpp"
 
 namespace nijimi::flood {
@@ -125,8 +126,9 @@ struct FloodCase : ModelCase {
   bool initial_is_level = false;
   std::array<Value, 2> initial_velocity;
   std::optional<EarlierRun> earlier_run;
-  Value rain, infiltration;              // mm per hour
-  std::optional<Value> storage_suction;  // Green and Ampt's suction times deficit
+  Value rain, infiltration;               // mm per hour
+  std::optional<RainFrames> rain_frames;  // in place of rain
+  std::optional<Value> storage_suction;   // Green and Ampt's suction times deficit
   std::vector<Inflow> inflows;
   std::vector<Edge> edges{
       Edge{}};  // the whole rim first. Each takes its faces from those before it

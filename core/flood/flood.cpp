@@ -25,7 +25,7 @@ Flood::Flood(const Domain& domain, Works& works, const Method& method)
       works_(works),
       course_(domain.problem, forcings_of(domain.problem)),
       surface_(domain, method),
-      rain_(domain, surface_.state(), domain.problem.rain),
+      rain_(domain, surface_.state(), domain.problem.rain, domain.problem.rain_frames),
       conductivity_(domain, surface_.state(), domain.problem.infiltration),
       rivers_(domain, works.river_start,
               works.breaches.watches_rivers() || works.culverts.watches_rivers()),
@@ -71,6 +71,8 @@ CflLimit Flood::set_time(const Period& step) {
 // and depends on it, so a step that turns out too long is shortened. Steps end on each knot.
 Period Flood::choose_step(double time, double stop) {
   stop = course_.next_knot(time, stop);
+  if (const auto& frames = domain_.problem.rain_frames)
+    stop = next_between(frames->changes, time, stop);
   works_.breaches.watch(time, rivers_.levels());
   works_.breaches.set_time(Period::at(time), works_.fittings.settings);
   if (!domain_.rivers.banks.empty() && !works_.breaches.starts.empty())

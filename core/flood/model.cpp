@@ -21,7 +21,8 @@ double bytes_per_cell(const FloodCase& problem, const Method& method) {
       (problem.rain.varies_in_space ? 1 : 0) + (problem.infiltration.varies_in_space ? 1 : 0);
   if (problem.storage_suction) fields += problem.storage_suction->varies_in_space ? 2 : 1;
   return Surface::bytes_per_cell(method.is_single) + 8.0 * fields +
-         (problem.manning.varies_in_space ? 4 : 0);
+         (problem.manning.varies_in_space ? 4 : 0) +
+         (problem.rain_frames ? 8 + FrameSource::bytes_per_cell : 0);
 }
 
 class FloodModel : public Model {

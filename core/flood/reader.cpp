@@ -94,29 +94,27 @@ Inflow read_inflow(const Entry& entry, FloodReader& reader, std::vector<std::str
   return inflow;
 }
 
-// Sets the grid from the terrain's file, if that says where it lies. Returns whether it did.
-bool read_terrain_grid(const Entry& root, ValueReader& values, FloodCase& problem) {
+// The terrain's file gives what it knows of the grid.
+void read_flood_grid(const Entry& root, ValueReader& values, FloodCase& problem) {
   const Entry elevation = root["terrain"]["elevation"];
-  if (!elevation.is_table() || !elevation["file"]) return false;
+  if (!elevation.is_table() || !elevation["file"])
+    return read_grid(root["grid"], false, values, problem.grid);
   const Entry file = elevation["file"];
   const auto terrain = values.of("elevation").raster(file);
   if (terrain->dimensions > 2) file.refuse("a terrain has one or two dimensions");
   problem.grid.dimensions = terrain->dimensions;
   problem.grid.cells = terrain->cells;
-  if (!terrain->place) return false;
-
-  const io::Georeference& place = *terrain->place;
+  const io::Georeference place = terrain->place.value_or(io::Georeference{});
   if (!place.fault.empty()) file.refuse(file.text() + " " + place.fault);
   problem.coordinate_system = place.coordinate_system;
   // A result may come with [grid], which it must then line up with.
-  const bool has_spacing = place.spacing[0] > 0 && place.spacing[place.dimensions - 1] > 0;
-  if (io::is_result_name(file.text()) && (root["grid"] || !has_spacing)) return false;
-  if (root["grid"]) root["grid"].refuse(file.text() + " gives the grid; leave [grid] out");
-  for (int axis = 0; axis < place.dimensions; ++axis) {
+  const bool has_size = place.spacing[0] > 0 && place.spacing[place.dimensions - 1] > 0 &&
+                        !(io::is_result_name(file.text()) && root["grid"]);
+  for (int axis = 0; has_size && axis < place.dimensions; ++axis) {
     problem.grid.origin[axis] = place.origin[axis];
     problem.grid.size[axis] = place.spacing[axis] * terrain->cells[axis];
   }
-  return true;
+  read_grid(root["grid"], true, values, problem.grid, has_size);
 }
 
 void read_flood(const Entry& root, ValueReader& values, FloodCase& problem) {
@@ -135,10 +133,14 @@ void read_flood(const Entry& root, ValueReader& values, FloodCase& problem) {
   problem.manning.ceiling = roughest;
   if (problem.manning.constant > roughest.most) manning.refuse(roughest.complaint);
 
+  FloodReader reader{values, problem, {}};
+  read_areas(root, reader);
+
+  root["rain"].allow_only({"mm_per_hour"});
+  problem.rain_frames = read_rain_frames(root["rain"]["mm_per_hour"], reader);
+  if (!problem.rain_frames) problem.rain = read_rate(root["rain"], values);
   read_flood_initial(root["initial"], values, problem);
   read_earlier_run(root["initial"][problem.initial_is_level ? "level" : "depth"], values, problem);
-  root["rain"].allow_only({"mm_per_hour"});
-  problem.rain = read_rate(root["rain"], values);
   read_soil(root["infiltration"], values, problem);
   if (const Entry depth = root["output"]["arrival_depth"]) problem.arrival_depth = depth.positive();
   if (const Entry order = root["order"]) {
@@ -146,7 +148,6 @@ void read_flood(const Entry& root, ValueReader& values, FloodCase& problem) {
     problem.order = static_cast<int>(order.number());
   }
 
-  FloodReader reader{values, problem, {}};
   std::vector<std::string> inflow_names;
   for (const Entry& entry : items(root["inflow"]))
     problem.inflows.push_back(read_inflow(entry, reader, inflow_names));
@@ -156,16 +157,15 @@ void read_flood(const Entry& root, ValueReader& values, FloodCase& problem) {
 }
 
 std::unique_ptr<ModelCase> read_case(const Entry& root, const io::Path& folder) {
-  root.allow_only({"model", "terrain", "grid", "initial", "rain", "infiltration", "inflow",
+  root.allow_only({"model", "terrain", "area", "grid", "initial", "rain", "infiltration", "inflow",
                    "boundary", "edge", "levee", "culvert", "transect", "node", "reach", "order",
                    "time", "output", "probe"});
   root["grid"].allow_only({"cells", "size", "origin"});
   root["output"].allow_only(
       {"file", "every", "image", "probes", "checkpoint_minutes", "maps", "arrival_depth"});
   FloodCase problem;
-  ValueReader values(root, problem, folder);
-  if (!read_terrain_grid(root, values, problem))
-    read_grid(root["grid"], !problem.input_files.empty(), values, problem.grid);
+  ValueReader values = ValueReader(root, problem, folder).with_any_map();
+  read_flood_grid(root, values, problem);
   if (root["time"]) problem.time = read_time(root["time"]);
   if (root["probe"]) read_probes(root["probe"], values, problem, "reach");
   read_flood(root, values, problem);
@@ -178,17 +178,6 @@ std::unique_ptr<ModelCase> read_case(const Entry& root, const io::Path& folder) 
 double read_manning(const Entry& entry) {
   if (entry.not_negative() > roughest.most) entry.refuse(roughest.complaint);
   return entry.number();
-}
-
-Lines FloodReader::lines(const Entry& entry) {
-  std::vector<Point> points;
-  for (const Entry& item : entry.list()) {
-    const auto pair = item.list();
-    if (pair.size() != 2) item.refuse("each point is [x, y]");
-    points.push_back({pair[0].number(), pair[1].number(), NAN});
-  }
-  if (Line(points).length() == 0) entry.refuse("needs two different points");
-  return {Line(points)};
 }
 
 Value FloodReader::discharge(const Entry& entry) const {

@@ -2,6 +2,7 @@
 
 #include "case/value_reader.hpp"
 #include "flood/case.hpp"
+#include "io/vector_file.hpp"
 
 namespace nijimi::flood {
 
@@ -16,8 +17,11 @@ struct FloodReader {
   // Required, not negative, and the same in all places.
   Value discharge(const Entry& entry) const;
 
-  // [[x, y], ...]. Their heights are NaN.
-  Lines lines(const Entry& entry);
+  // [[x, y], ...], or a table with a file and maybe its layer. If `number` is { attribute = ... },
+  // each shape has that.
+  std::vector<io::Shape> shapes(const Entry& entry, const std::optional<Entry>& number);
+  // The same as lines. Their heights are that attribute, or else the file's, or else NaN.
+  Lines lines(const Entry& entry, const std::optional<Entry>& height = {});
 };
 
 inline constexpr Value::Ceiling roughest{1,
@@ -33,6 +37,12 @@ inline std::vector<Entry> items(const Entry& list) {
 
 // [boundary], [[edge]], [[levee]], [[culvert]] and [[transect]].
 void read_structures(const Entry& root, FloodReader& reader);
+
+// [[area]], which changes the terrain that has been read.
+void read_areas(const Entry& root, FloodReader& reader);
+
+// None if the entry is a value of another kind.
+std::optional<RainFrames> read_rain_frames(const Entry& entry, FloodReader& reader);
 
 // [[node]] and [[reach]].
 void read_rivers(const Entry& root, FloodReader& reader);

@@ -93,10 +93,28 @@ CoordinateSystem::CoordinateSystem(const std::string& text, const Path& source)
   if (horizontal_wkt_.empty()) horizontal_wkt_ = wkt_of(system_.get(), "FORMAT=WKT2");
 }
 
+bool CoordinateSystem::is_in_degrees() const { return OSRIsGeographic(system_.get()) != 0; }
+
+double CoordinateSystem::metres_per_unit() const {
+  return OSRGetLinearUnits(system_.get(), nullptr);
+}
+
+void CoordinateSystem::reproject(std::span<Point> points, const CoordinateSystem& to) const {
+  const GdalScope gdal;
+  if (OSRIsLocal(system_.get()) != 0 || OSRIsLocal(to.system_.get()) != 0) return;
+  const std::shared_ptr<void> conversion(
+      OCTNewCoordinateTransformation(system_.get(), to.system_.get()),
+      OCTDestroyCoordinateTransformation);
+  for (Point& point : points) {
+    if (!conversion || OCTTransform(conversion.get(), 1, point.data(), &point[1], nullptr) == 0)
+      point[0] = point[1] = INFINITY;
+  }
+}
+
 std::string CoordinateSystem::fault_over(const Georeference& place, const Cell& cells) const {
   const GdalScope gdal;
   OGRSpatialReferenceH system = system_.get();
-  if (OSRIsGeographic(system) != 0) return fmt::format("is in degrees{}", reprojection_advice);
+  if (is_in_degrees()) return fmt::format("is in degrees{}", reprojection_advice);
   if (char* unit = nullptr; OSRGetLinearUnits(system, &unit) != 1) {
     return fmt::format(
         "has x and y in units of {}{}. That leaves the heights as they are, so if those are in "

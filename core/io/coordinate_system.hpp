@@ -16,6 +16,13 @@ class CoordinateSystem {
   const std::string& height_unit() const { return height_unit_; }  // empty if not stated
   bool is_downward() const { return is_downward_; }
   const std::string& horizontal_wkt() const { return horizontal_wkt_; }
+  bool is_in_degrees() const;
+  // Of x and y: 1 for metres.
+  double metres_per_unit() const;
+
+  // Converts x and y to another system. Points that have no place in it become infinite. A local
+  // system says nothing of where it lies, so it changes nothing.
+  void reproject(std::span<Point> points, const CoordinateSystem& to) const;
 
   // Why x and y are not metres on the ground, all over a map; empty if they are.
   std::string fault_over(const Georeference& place, const Cell& cells) const;

@@ -1,6 +1,8 @@
 #include "base/error.hpp"
 #include "io/coordinate_system.hpp"
+#include "io/frames.hpp"
 #include "io/tiff.hpp"
+#include "io/vector_file.hpp"
 
 namespace nijimi::io {
 
@@ -25,6 +27,21 @@ CoordinateSystem::CoordinateSystem(const std::string& /*text*/, const Path& sour
 std::string CoordinateSystem::fault_over(const Georeference& /*place*/,
                                          const Cell& /*cells*/) const {
   return "needs GDAL";
+}
+
+bool CoordinateSystem::is_in_degrees() const { return false; }
+double CoordinateSystem::metres_per_unit() const { return 1; }
+void CoordinateSystem::reproject(std::span<Point> /*points*/,
+                                 const CoordinateSystem& /*to*/) const {}
+
+std::shared_ptr<Frames> open_netcdf(const Path& path, const std::string& /*variable*/) {
+  require_gdal(path);
+  return nullptr;
+}
+
+Layer read_layer(const Path& path, const LayerChoice& /*choice*/) {
+  require_gdal(path);
+  return {};
 }
 
 void read_gdal_notes(const Path& path, Tags& /*tags*/) { require_gdal(path); }

@@ -2,6 +2,7 @@
 
 #include <cpl_conv.h>
 #include <cpl_error.h>
+#include <cpl_http.h>
 #include <ogr_srs_api.h>
 
 #include <array>
@@ -14,15 +15,36 @@ namespace nijimi::io {
 // gets its own settings back.
 class GdalScope {
  public:
-  GdalScope() { OSRSetPROJEnableNetwork(0); }
-  ~GdalScope() { OSRSetPROJEnableNetwork(had_network_); }
+  GdalScope() {
+    OSRSetPROJEnableNetwork(0);
+    CPLHTTPPushFetchCallback(fetch_nothing, &has_met_link_);
+  }
+  ~GdalScope() {
+    CPLHTTPPopFetchCallback();
+    OSRSetPROJEnableNetwork(had_network_);
+  }
   GdalScope(const GdalScope&) = delete;
   GdalScope& operator=(const GdalScope&) = delete;
 
+  // A GeoJSON file may give its coordinate system as a link.
+  bool has_met_link() const { return has_met_link_; }
+
  private:
+  static CPLHTTPResult* fetch_nothing(const char* /*address*/, CSLConstList /*options*/,
+                                      GDALProgressFunc /*progress*/, void* /*progress_data*/,
+                                      CPLHTTPFetchWriteFunc /*write*/, void* /*write_data*/,
+                                      void* has_met_link) {
+    *static_cast<bool*>(has_met_link) = true;
+    auto* result = static_cast<CPLHTTPResult*>(CPLCalloc(1, sizeof(CPLHTTPResult)));
+    result->nStatus = 1;
+
+    return result;
+  }
+
   CPLErrorHandlerPusher quiet_{CPLQuietErrorHandler};
   CPLConfigOptionSetter compound_systems_{"GTIFF_REPORT_COMPD_CS", "YES", false};
   int had_network_ = OSRGetPROJEnableNetwork();
+  mutable bool has_met_link_ = false;
 };
 
 // `format` is an option such as "FORMAT=WKT2". It is empty if the system has no such form.

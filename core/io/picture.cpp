@@ -106,7 +106,8 @@ void Picture::take_tags(const Path& path, Tags tags) {
   is_downward = is_downward || heights.is_downward();
   if (!place) return;
   place->coordinate_system = system.horizontal_wkt();
-  if (place->fault.empty()) place->fault = system.fault_over(*place, cells);
+  place->is_fault_of_system = place->fault.empty();
+  if (place->is_fault_of_system) place->fault = system.fault_over(*place, cells);
 }
 
 }  // namespace nijimi::io

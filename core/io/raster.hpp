@@ -16,7 +16,8 @@ struct Georeference {
   Point spacing;  // 0 where only the centre of a single cell is known, which is then the origin
   int dimensions;
   std::string coordinate_system;
-  std::string fault;  // why these are not metres along x and y; empty if they are
+  std::string fault;                // why these are not metres along x and y; empty if they are
+  bool is_fault_of_system = false;  // so it can be reprojected
 };
 
 // An array of numbers in a file, read as needed and fastest in the order of visit_cells().

@@ -54,6 +54,11 @@ bool is_result_name(const Path& path) {
   return extension == ".h5" || extension == ".hdf5" || extension == ".nc";
 }
 
+bool is_result(const Path& path) {
+  return is_result_name(path) && File(path, File::Mode::read).contents().starts_with("\x89HDF") &&
+         Hdf5File(path, Hdf5File::Mode::read).has_format("result");
+}
+
 void create_result_file(const Path& path, const ResultLayout& layout,
                         const std::function<void(Hdf5File&)>& annotate) {
   Hdf5File file(path, Hdf5File::Mode::create);

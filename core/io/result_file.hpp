@@ -29,6 +29,9 @@ struct ResultLayout {
 
 bool is_result_name(const Path& path);
 
+// Whether nijimi wrote it. Other programs' netCDF files have such names too.
+bool is_result(const Path& path);
+
 // Gives the file its structure and all its disk space. A frame's time is NaN until it is whole.
 void create_result_file(const Path& path, const ResultLayout& layout,
                         const std::function<void(Hdf5File&)>& annotate);
@@ -62,6 +65,7 @@ class StoredField : public Raster {
  public:
   StoredField(const Path& path, std::string name, Count frame);
 
+  bool has_frames() const { return frame_.has_value(); }
   void read(const Box& box, std::span<double> values) const;
   double stored(const Cell& cell) override;
 

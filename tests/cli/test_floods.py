@@ -124,10 +124,6 @@ def test_bad_terrain_is_named():
     pond(HEADER + "1 2 3\n")
     assert "dem.asc" in refusal("run", "case.toml")
     pond()
-    Path("n.asc").write_text(HEADER.replace("500000", "500005") + "1 1 1\n1 1 1\n")
-    assert "n.asc does not line up" in refusal(
-        "run", "case.toml", "--set", "terrain.manning={file='n.asc'}"
-    )
     Image.new("F", (3, 2)).save("turned.tif")
     Path("turned.tfw").write_text("10\n1\n1\n-10\n500000\n6000000\n")
     assert "turned.tif is rotated" in refusal(

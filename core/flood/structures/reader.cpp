@@ -72,7 +72,7 @@ void read_edges(const Entry& root, FloodReader& reader) {
   }
 }
 
-// One level, one for each point, or else the heights that a file gives its points.
+// One level, one for each point, or else what a file has given them.
 void set_crest(const Entry& crest, Lines& lines) {
   std::size_t points = 0;
   for (const Line& line : lines) points += line.points().size();
@@ -85,7 +85,7 @@ void set_crest(const Entry& crest, Lines& lines) {
     for (Point& point : raised) {
       if (crest.is_list())
         point[2] = level++->number();
-      else if (crest || std::isnan(point[2]))
+      else if (!crest.is_table() && (crest || std::isnan(point[2])))
         point[2] = crest.number();
     }
     line = Line(raised);
@@ -122,7 +122,7 @@ Breach read_breach(const Entry& entry, const FloodReader& reader) {
 
 void read_levee(const Entry& entry, FloodReader& reader) {
   entry.allow_only({"name", "line", "crest", "breach"});
-  NamedLines levee{reader.name(entry), entry.origin(), reader.lines(entry["line"])};
+  NamedLines levee{reader.name(entry), entry.origin(), reader.lines(entry["line"], entry["crest"])};
   set_crest(entry["crest"], levee.lines);
   reader.problem.levees.push_back(std::move(levee));
   const Entry breaches = entry["breach"];

@@ -43,13 +43,19 @@ MeansTotal total_over(const Terrain& terrain, const Box& box, double* field) {
 
 }  // namespace
 
-ArealSource::ArealSource(const Domain& domain, const SurfaceState& land, const Value& value)
+ArealSource::ArealSource(const Domain& domain, const SurfaceState& land, const Value& value,
+                         const std::optional<RainFrames>& frames)
     : domain_(domain), terrain_(land.terrain), value_(value) {
-  if (!value.varies_in_space) {
+  if (!value.varies_in_space && !frames) {
     if (!value.is_zero()) cell_count_ = count_data(terrain_);
     return;
   }
   by_cell_ = zeroed_array<double>("nijimi::flood::rate", domain.cells.stored_cells());
+  if (frames) {
+    frames_.emplace(domain, *frames);
+    cells_ = domain.block();
+    return;
+  }
   if (!value.formula) {
     set_cells({by_cell_.data()}, value, Setting::with_data, domain, land);
     cells_ = domain.block();
@@ -64,8 +70,9 @@ ArealSource::ArealSource(const Domain& domain, const SurfaceState& land, const V
 }
 
 void ArealSource::set_time(const Period& step) {
+  if (frames_ && frames_->update(step.middle(), by_cell_)) add_up(step);
   if (value_.varies_in_space_and_time()) set_field(step);
-  if (value_.varies_in_space) return;
+  if (frames_ || value_.varies_in_space) return;
   highest_ = everywhere_ = value_.mean(domain_.problem.grid, step);
   sum_ = highest_ * cell_count_;
 }

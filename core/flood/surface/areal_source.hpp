@@ -1,5 +1,6 @@
 #pragma once
 
+#include "flood/surface/frame_source.hpp"
 #include "flood/surface/surface.hpp"
 #include "model/cell_means.hpp"
 
@@ -8,7 +9,9 @@ namespace nijimi::flood {
 // Rain or a property of the soil, in the case's own unit, over this rank's cells with data.
 class ArealSource {
  public:
-  ArealSource(const Domain& domain, const SurfaceState& land, const Value& value);
+  // Frames, if there are any, stand for the value.
+  ArealSource(const Domain& domain, const SurfaceState& land, const Value& value,
+              const std::optional<RainFrames>& frames = {});
 
   // Takes its mean over each cell and the step.
   void set_time(const Period& step);
@@ -26,6 +29,7 @@ class ArealSource {
   const Value& value_;
   double cell_count_ = 0;
   std::optional<CellMeans> means_;
+  std::optional<FrameSource> frames_;
   Box cells_;  // round those where the field is not 0
   Array<double> by_cell_;
   double everywhere_ = 0;
