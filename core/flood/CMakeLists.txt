@@ -9,3 +9,8 @@ add_layer(flood
     surface/frame_source.cpp surface/inflows.cpp surface/surface.cpp surface/surface_step.cpp
     surface/watched_cells.cpp
   USES model PRIVATELY fmt::fmt tomlplusplus::tomlplusplus)
+
+# These two passes merge the equations' choices into paths, which a SIMD loop pays for with masks.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND on_host)
+  target_compile_options(nijimi_flood PRIVATE -fno-thread-jumps -fno-tree-pre)
+endif()

@@ -1,5 +1,7 @@
 #include "grid/grid.hpp"
 
+#include <fmt/format.h>
+
 #include "base/error.hpp"
 
 namespace nijimi {
@@ -74,7 +76,9 @@ Box Grid::cells_between(const Point& min, const Point& max) const {
 std::string Grid::describe(const Point& point) const {
   std::string words;
   for (int axis = 0; axis < dimensions; ++axis) {
-    words += (axis > 0 ? ", " : "") + std::string(axis_names[axis]) + " = " + brief(point[axis]);
+    // A map's coordinates have six digits before the point.
+    words += fmt::format("{}{} = {:.{}g}", axis > 0 ? ", " : "", axis_names[axis], point[axis],
+                         std::abs(point[axis]) < 1e5 ? 6 : 9);
   }
   return words;
 }

@@ -28,6 +28,12 @@ NIJIMI_INLINE Real clamped(Real value, Real least, Real most) {
   return greater(lesser(value, most), least);
 }
 
+// Unlike ?:, it finds the value first, so a SIMD loop needs no mask for the choices within that.
+template <class Real>
+NIJIMI_INLINE Real zero_if(bool condition, Real value) {
+  return condition ? 0 : value;
+}
+
 // Twice the value if it is positive, and else 0. For doubles, a GPU adds faster than it chooses.
 template <class Real>
 NIJIMI_INLINE Real twice_positive(Real value) {

@@ -40,12 +40,11 @@ struct Reconstruction {
 inline constexpr int bank_unit = 127;
 
 // What is fixed about a cell, as one axis sees it.
-template <class Component>
 struct Surroundings {
   // Whether an edge or a weir controls each of its faces. Those pass nothing here.
   bool is_controlled_before, is_controlled_after;
   // The direction of any bank beside it that does not follow the grid, up to bank_unit long.
-  Component bank_along, bank_across;
+  int bank_along, bank_across;
 };
 
 // The change from a cell's centre to a face, by the generalised minmod limiter with θ = 1.5.
@@ -65,27 +64,34 @@ NIJIMI_INLINE bool is_abrupt(Real depth, const Change<Real>& before, const Chang
 }
 
 // How much a bank runs along an axis: 1 from 45° on.
-template <class Real, class Component>
-NIJIMI_INLINE Real sliding_part(const Surroundings<Component>& around) {
+template <class Real>
+NIJIMI_INLINE Real sliding_part(const Surroundings& around) {
   const auto along = static_cast<Real>(around.bank_along);
   return lesser(along * along * Real{2.0 / (bank_unit * bank_unit)}, Real{1});
 }
 
 // Along an axis, less the part that slides along the bank. Else each step of a diagonal bank would
 // stop the flow as a wall does.
-template <class Real, class Component>
-NIJIMI_INLINE Real speed_against_bank(const Water<Real>& water,
-                                      const Surroundings<Component>& around) {
+template <class Real>
+NIJIMI_INLINE Real speed_against_bank(const Water<Real>& water, const Surroundings& around) {
   constexpr Real per_unit = 1.0 / (bank_unit * bank_unit);
   const auto along = static_cast<Real>(around.bank_along);
   const auto across = static_cast<Real>(around.bank_across);
   return fma(-per_unit * along, fma(along, water.along, across * water.across), water.along);
 }
 
-template <int Order, class Real, class Component>
+// Of a cell's depth: a neighbour that lacks more than this is all but dry.
+inline constexpr double nearly_all = 0.875;
+
+template <class Real>
+NIJIMI_INLINE bool is_at_shore(Real depth, const Change<Real>& before, const Change<Real>& after) {
+  return greater(-before.step, after.step) > Real{nearly_all} * depth;
+}
+
+// In open water, which is at no shore and has no control, `MayHaveEdge` makes no difference.
+template <int Order, bool MayHaveEdge = true, class Real>
 NIJIMI_INLINE Reconstruction<Real> reconstruct(const Water<Real>& water, Change<Real> before,
-                                               Change<Real> after,
-                                               const Surroundings<Component>& around) {
+                                               Change<Real> after, const Surroundings& around) {
   const Real depth = water.depth;
   const bool is_still = depth <= Real{still_depth};
   Real depth_before = is_still ? 0 : depth;
@@ -95,14 +101,15 @@ NIJIMI_INLINE Reconstruction<Real> reconstruct(const Water<Real>& water, Change<
   bool is_flat = is_still;
 
   const bool has_control = around.is_controlled_before | around.is_controlled_after;
-  const Real nearly_all = Real{0.875} * depth;
-  if ((-before.step > nearly_all) | (after.step > nearly_all) | has_control) {
+  if (MayHaveEdge && (is_at_shore(depth, before, after) | has_control)) {
     // A neighbour is a wall if it is all but dry, and higher than the water's speed could lift it.
     const Real speed_head = water.along * water.along * Real{0.5 / gravity};
-    const bool has_wall_before =
-        (-before.slope > speed_head) & (-before.step > nearly_all) & !around.is_controlled_before;
-    const bool has_wall_after =
-        (after.slope > speed_head) & (after.step > nearly_all) & !around.is_controlled_after;
+    const bool has_wall_before = (-before.slope > speed_head) &
+                                 (-before.step > Real{nearly_all} * depth) &
+                                 !around.is_controlled_before;
+    const bool has_wall_after = (after.slope > speed_head) &
+                                (after.step > Real{nearly_all} * depth) &
+                                !around.is_controlled_after;
     is_flat |= has_wall_before | has_wall_after | has_control;
     depth_before = around.is_controlled_before ? 0 : depth_before;
     depth_after = around.is_controlled_after ? 0 : depth_after;
@@ -156,10 +163,11 @@ NIJIMI_INLINE Reconstruction<Real> reconstruct(const Water<Real>& water, Change<
             push};
   } else {
     const bool is_rough = is_abrupt(depth, before, after);
-    const Real level = is_flat | is_rough ? 0 : half_change(before.level, after.level);
-    const Real step = is_flat | (is_rough & !is_deep) ? 0 : half_change(before.step, after.step);
-    const Real across = is_flat | is_rough ? 0 : half_change(before.across, after.across);
-    along = is_rough ? 0 : along;
+    const Real level = zero_if(is_flat | is_rough, half_change(before.level, after.level));
+    const Real step =
+        zero_if(is_flat | (is_rough & !is_deep), half_change(before.step, after.step));
+    const Real across = zero_if(is_flat | is_rough, half_change(before.across, after.across));
+    along = zero_if(is_rough, along);
     return {{{depth_before - (level - step), water.along - along, water.across - across},
              fma(Real{-0.5}, tilt_before, -step)},
             {{depth_after + (level - step), water.along + along, water.across + across},

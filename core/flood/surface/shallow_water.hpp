@@ -38,11 +38,10 @@ NIJIMI_INLINE Real critical_outflow(Real speed, Real wave) {
   return invariant * invariant * (invariant * Real{1 / (8 * 27 * gravity)});
 }
 
-// A face as a step up in the ground: seen in a mirror, unless the ground `rises` along the axis.
+// A face as a step up in the ground: seen in a mirror, if the ground falls along the axis.
 template <class Real>
 struct Step {
-  bool rises;
-  Real height;
+  Real rise;
   Real foot_depth, foot_speed, top_depth, top_speed;
 };
 
@@ -50,19 +49,16 @@ template <class Real>
 NIJIMI_INLINE Step<Real> step_between(const Water<Real>& before, const Water<Real>& after,
                                       Real rise) {
   const bool rises = rise >= 0;
-  return {rises,
-          std::abs(rise),
-          rises ? before.depth : after.depth,
-          rises ? before.along : -after.along,
-          rises ? after.depth : before.depth,
-          rises ? after.along : -before.along};
+  return {rise, rises ? before.depth : after.depth, rises ? before.along : -after.along,
+          rises ? after.depth : before.depth, rises ? after.along : -before.along};
 }
 
 // The water at the foot of a step, as it stands on top of it.
 template <class Real>
 struct OnStep {
-  Real depth, speed, wave;
-  Real speed_gained;  // by the fall of its surface
+  Real depth;
+  Real fall;  // of its surface, times 4g
+  Real wanted_speed;
 };
 
 // Hydrostatic reconstruction (Audusse and others, 2004) keeps the depth above the step. Here the
@@ -70,8 +66,8 @@ struct OnStep {
 // Bernoulli says, down to critical flow. So an embankment acts as a weir on any grid.
 template <class Real>
 NIJIMI_INLINE OnStep<Real> lift_onto_step(const Step<Real>& step) {
-  const auto [rises, height, depth, speed, top_depth, top_speed] = step;
-  const Real hidden = lesser(height, depth);
+  const auto [rise, depth, speed, top_depth, top_speed] = step;
+  const Real hidden = lesser(std::abs(rise), depth);
   const Real head = depth - hidden;
   const Real wanted = fma(hidden * (top_depth * top_speed),
                           reciprocal(fma(depth, greater(head, top_depth), Real{1e-30})), speed);
@@ -80,42 +76,54 @@ NIJIMI_INLINE OnStep<Real> lift_onto_step(const Step<Real>& step) {
   const Real bernoulli = fma(wanted, std::abs(wanted), -speed_squared);
   const Real choking = fma(Real{2 * gravity / 3}, head, speed_squared * Real{-2.0 / 3});
   const Real fall = twice_positive(lesser(bernoulli, choking));
-  const Real lifted = fma(fall, Real{-0.25 / gravity}, head);
-  const Real wave = square_root(Real{gravity} * lifted);
-  const Real fastest = head > 0 ? greater(std::abs(speed), wave) : 0;
-  const Real reached = clamped(wanted, -fastest, fastest);
-  return {lifted, reached, wave, fall > 0 ? reached - speed : 0};
+  return {fma(fall, Real{-0.25 / gravity}, head), fall, head > 0 ? wanted : 0};
+}
+
+// The waves that spread from the top of a step, and the speed at which the foot's water meets them.
+template <class Real>
+struct WaveFan {
+  Real speed, wave, top_wave;
+  Real back, forth;  // twice the speeds of the fastest each way
+};
+
+template <class Real>
+NIJIMI_INLINE WaveFan<Real> wave_fan(const Step<Real>& step, const OnStep<Real>& foot) {
+  const Real wave = square_root(Real{gravity} * foot.depth);
+  const Real top_wave = square_root(Real{gravity} * step.top_depth);
+  const Real fastest = greater(std::abs(step.foot_speed), wave);
+  const Real speed = clamped(foot.wanted_speed, -fastest, fastest);
+  return {speed, wave, top_wave, -twice_positive(greater(wave - speed, top_wave - step.top_speed)),
+          twice_positive(greater(speed + wave, step.top_speed + top_wave))};
 }
 
 // The HLL flux (Harten, Lax and van Leer, 1983) on top of a step. At second order, no water leaves
 // faster than `fastest`, which keeps depths positive whatever the time step.
 template <int Order, class Real>
 NIJIMI_INLINE FaceFlow<Real> face_flow(const Step<Real>& step, const OnStep<Real>& foot,
-                                       Real across_before, Real across_after, Real fastest) {
-  const auto [rises, height, foot_depth, foot_speed, b, speed_b] = step;
+                                       const WaveFan<Real>& fan, Real across_before,
+                                       Real across_after, Real fastest) {
+  const auto [rise, foot_depth, foot_speed, b, speed_b] = step;
+  const auto [speed_a, wave_a, wave_b, back, forth] = fan;
   const Real a = foot.depth;
-  const Real wave_b = square_root(Real{gravity} * b);
-
-  // Twice the speeds of the fastest waves each way.
-  const Real back = -twice_positive(greater(foot.wave - foot.speed, wave_b - speed_b));
-  const Real forth = twice_positive(greater(foot.speed + foot.wave, speed_b + wave_b));
   const Real per_spread = reciprocal(forth - back + Real{1e-30});
   const Real part_forth = forth * per_spread;
   const Real part_back = back * per_spread;
-  const Real share_a = a * part_forth * fma(Real{-0.5}, back, foot.speed);
+  const Real share_a = a * part_forth * fma(Real{-0.5}, back, speed_a);
   const Real share_b = b * part_back * fma(Real{0.5}, forth, -speed_b);
-  Real carried = fma(share_a, foot.speed, share_b * speed_b);
+  Real carried = fma(share_a, speed_a, share_b * speed_b);
   Real volume = clamped(share_a + share_b, -critical_outflow(-speed_b, wave_b),
-                        critical_outflow(foot.speed, foot.wave));
+                        critical_outflow(speed_a, wave_a));
   if constexpr (Order == 2) {
     const Real allowed = clamped(volume, -b * fastest, foot_depth * fastest);
-    carried = fma(allowed - volume, volume > 0 ? foot.speed : speed_b, carried);
+    carried = fma(allowed - volume, volume > 0 ? speed_a : speed_b, carried);
     volume = allowed;
   }
 
   const Real pressure_jump = Real{gravity / 2} * (a - b) * (a + b);
-  const Real at_foot = fma(part_back, pressure_jump, fma(-volume, foot.speed_gained, carried));
+  const Real speed_gained = foot.fall > 0 ? speed_a - foot_speed : 0;
+  const Real at_foot = fma(part_back, pressure_jump, fma(-volume, speed_gained, carried));
   const Real at_top = fma(part_forth, pressure_jump, carried);
+  const bool rises = rise >= 0;
   volume = rises ? volume : -volume;
   return {volume, rises ? at_foot : at_top, rises ? at_top : at_foot,
           volume * (volume > 0 ? across_before : across_after)};
@@ -125,7 +133,8 @@ template <int Order, class Real>
 NIJIMI_INLINE FaceFlow<Real> face_flow(const Water<Real>& before, const Water<Real>& after,
                                        Real rise, Real fastest) {
   const Step<Real> step = step_between(before, after, rise);
-  return face_flow<Order>(step, lift_onto_step(step), before.across, after.across, fastest);
+  const OnStep<Real> foot = lift_onto_step(step);
+  return face_flow<Order>(step, foot, wave_fan(step, foot), before.across, after.across, fastest);
 }
 
 // The momentum that leaves a cell through a face which passes `outflow`, whatever the water does:
@@ -136,12 +145,13 @@ NIJIMI_INLINE Real reflected_momentum(Real depth, Real outward_speed, Real outfl
          (square_root(Real{gravity} * depth) + twice_positive(outward_speed));
 }
 
-// Implicit Manning friction: the velocity, over the momentum that the water would have without it.
-// `roughness` is 4 dt g n², and the depth is positive. No n is known to more than a float's digits.
+// Implicit Manning friction: twice the momentum that the water would have without it, over its
+// velocity. `roughness` is 4 dt g n², and the depth is positive. No n is known to more than a
+// float's digits.
 template <class Real>
-NIJIMI_INLINE Real velocity_per_momentum(Real depth, Real momentum, float roughness) {
+NIJIMI_INLINE Real manning_resistance(Real depth, Real momentum, float roughness) {
   const Real drag = roughness * inverse_cube_root(static_cast<float>(depth));
-  return 2 * reciprocal(depth + square_root(fma(drag, momentum, depth * depth)));
+  return depth + square_root(fma(drag, momentum, depth * depth));
 }
 
 }  // namespace nijimi::flood

@@ -77,7 +77,7 @@ struct Marks {
   constexpr int controls() const { return word & 0xFF; }
   constexpr int bank(int axis) const { return axis == 0 ? word >> 24 : word << 8 >> 24; }
 
-  constexpr Surroundings<int> along(int axis) const {
+  constexpr Surroundings along(int axis) const {
     return {(word >> 2 * axis & 1) != 0, (word >> 2 * axis & 2) != 0, bank(axis), bank(1 - axis)};
   }
 };
@@ -117,6 +117,14 @@ struct CellWeather {
   Real rain, capacity;
 };
 
+// A cell at the end of a stage, but for friction.
+template <class Real>
+struct Unresisted {
+  Real depth;
+  Real wetted;  // the depth before any soaked in
+  Real momentum_x, momentum_y, momentum;
+};
+
 template <class Real>
 struct CellOutcome {
   float wave;  // 0 only if the cell is dry
@@ -150,6 +158,7 @@ struct Stage {
   static constexpr double weight = Kind == StageKind::euler ? 1 : 0.5;
   // Of the step, over which it applies them.
   static constexpr double reach = Kind == StageKind::corrector ? 0.5 : 1;
+  static constexpr Real trace = 0x1p-50;  // keeps the roots within their range
 
   Terrain terrain;
   const ControlGain* control_gains;
@@ -192,10 +201,9 @@ struct Stage {
             gain.across + static_cast<Real>(dt * more.across)};
   }
 
-  NIJIMI_INLINE CellOutcome<Real> advance(Count cell, const Water<Real>& water,
-                                          const Gain<Real>& gain,
-                                          const CellWeather<Real>& weather_here,
-                                          const CellRecord<Real>& record) const {
+  NIJIMI_INLINE Unresisted<Real> unresisted(const Water<Real>& water, const Gain<Real>& gain,
+                                            const CellWeather<Real>& weather_here,
+                                            const CellRecord<Real>& record) const {
     Real before = water.depth;
     Real change = gain.volume + weather_here.rain;
     Real momentum_x = fma(water.depth, water.along, gain.along);
@@ -208,23 +216,39 @@ struct Stage {
     }
     // The step keeps this from going below 0 by more than round-off.
     const Real wetted = greater(before + change, Real{0});
-    const bool soaks_away = wetted <= weather_here.capacity;
-    const Real depth =
-        soaks_away ? 0 : std::abs(deepened(before, change - weather_here.capacity, dither));
+    const Real depth = wetted <= weather_here.capacity
+                           ? 0
+                           : std::abs(deepened(before, change - weather_here.capacity, dither));
+    return {depth, wetted, momentum_x, momentum_y,
+            square_root(fma(momentum_x, momentum_x, fma(momentum_y, momentum_y, trace * trace)))};
+  }
 
-    constexpr Real trace = 0x1p-50;  // keeps the roots within their range
-    const Real momentum =
-        square_root(fma(momentum_x, momentum_x, fma(momentum_y, momentum_y, trace * trace)));
-    const float roughness = friction_scale * record.manning * record.manning;
-    const Real moving = velocity_per_momentum(wetted + trace, momentum, roughness);
-    const Real per_momentum = depth > Real{still_depth} ? moving : 0;
-    const Water<Real> next{depth, momentum_x * per_momentum, momentum_y * per_momentum};
-    to.depth[cell] = depth;
+  NIJIMI_INLINE Real resistance(const Unresisted<Real>& water, float manning) const {
+    return manning_resistance(water.wetted + trace, water.momentum,
+                              friction_scale * manning * manning);
+  }
+
+  // Writes the cell's new water.
+  NIJIMI_INLINE CellOutcome<Real> settle(Count cell, const Unresisted<Real>& water, Real resistance,
+                                         const CellWeather<Real>& weather_here) const {
+    const Real moving = 2 * reciprocal(resistance);
+    const Real per_momentum = water.depth > Real{still_depth} ? moving : 0;
+    const Water<Real> next{water.depth, water.momentum_x * per_momentum,
+                           water.momentum_y * per_momentum};
+    to.depth[cell] = next.depth;
     to.u[cell] = next.along;
     to.v[cell] = next.across;
     return {wave_speed<order>(next),
-            (soaks_away ? wetted : weather_here.capacity) * Real{weight / reach}, depth,
-            (momentum - trace) * per_momentum};
+            lesser(water.wetted, weather_here.capacity) * Real{weight / reach}, water.depth,
+            (water.momentum - trace) * per_momentum};
+  }
+
+  NIJIMI_INLINE CellOutcome<Real> advance(Count cell, const Water<Real>& water,
+                                          const Gain<Real>& gain,
+                                          const CellWeather<Real>& weather_here,
+                                          const CellRecord<Real>& record) const {
+    const Unresisted<Real> free = unresisted(water, gain, weather_here, record);
+    return settle(cell, free, resistance(free, record.manning), weather_here);
   }
 
   NIJIMI_INLINE void update_maps(Count cell, const CellOutcome<Real>& outcome,

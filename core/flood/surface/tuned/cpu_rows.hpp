@@ -2,9 +2,7 @@
 
 // A stage on a CPU. A thread walks up a run of tiles, with a few rows of it in its cache. Each pass
 // over a row is one SIMD loop, whose body is a lambda: GCC keeps a loop's own variables in memory.
-// The few cells with controls are then done again, one by one.
-
-#include <cstring>
+// The few cells at shores and controls are then done again, one by one.
 
 #include "flood/surface/tiles.hpp"
 #include "parallel/columns.hpp"
@@ -30,7 +28,7 @@ class RowFlows {
     Columns<Water<Real>> water;
     Padded<double> ground;
     Padded<std::int32_t> marks;
-    std::array<Padded<Real>, 2> bank;
+
     bool has_controls;
   };
 
@@ -50,7 +48,7 @@ class RowFlows {
     const int j = box.lo[1];
     for (int row = j - 2; row < j + 2; ++row) {
       load(row);
-      if (row > j - 2) find_changes<1>(row - 1);
+
       if (row > j - 1) find_faces<1>(row - 1);
       if (row > j) find_flows<1>(row - 2);
     }
@@ -59,10 +57,10 @@ class RowFlows {
   // For each row in turn.
   void move_to(int j) {
     load(j + 2);
-    find_changes<1>(j + 1);
+
     find_faces<1>(j + 1);
     find_flows<1>(j);
-    find_changes<0>(j);
+
     find_faces<0>(j);
     find_flows<0>(j);
   }
@@ -71,7 +69,6 @@ class RowFlows {
 
   // What is known along an axis: of each cell, and of the face after it.
   struct Along {
-    Columns<Change<Real>> changes;
     Columns<Reconstruction<Real>> faces;
     Columns<FaceFlow<Real>> flows;
   };
@@ -82,70 +79,67 @@ class RowFlows {
   }
 
  private:
+  // As wide as a Real, so that a loop takes one register of each.
+  using Flag = std::conditional_t<sizeof(Real) == 8, std::int64_t, std::int32_t>;
+
   template <int Axis>
   static Water<Real> water_in(const Row& row, int n) {
     return Axis == 0 ? row.water[n] : row.water[n].turned();
   }
 
-  // The cells of the run, and along x so many more before and after it. It takes whole registers,
-  // so that no loop needs a scalar tail.
-  template <int Axis, class Body>
-  [[gnu::always_inline]] void for_run(int before, int after, const Body& body) const {
-    const int first = Axis == 0 ? -before : 0;
-    for_each(first,
-             first + round_up<int>(length_ + (Axis == 0 ? before + after : 0), 32 / sizeof(Real)),
-             body);
-  }
-
-  void load(int j) {
-    Row& row = rows_[wrap(j, 3)];
-    for (int n = -strip; n < round_up(length_, strip) + strip; n += strip) {
-      const Count cell = terrain_.layout.offset(first_ + n, j);
-      std::memcpy(&row.water.rows[0][n], water_.depth + cell, strip * sizeof(Real));
-      std::memcpy(&row.water.rows[1][n], water_.u + cell, strip * sizeof(Real));
-      std::memcpy(&row.water.rows[2][n], water_.v + cell, strip * sizeof(Real));
-      std::memcpy(&row.ground[n], terrain_.ground + cell, strip * sizeof(double));
-      std::memcpy(&row.marks[n], terrain_.marks + cell, strip * sizeof(Marks));
-    }
-    int controls = 0;
-    for (int n = -strip / 2; n < round_up(length_, strip) + strip / 2; ++n) {
-      const Marks marks{row.marks[n]};
-      controls |= marks.controls();
-      row.bank[0][n] = static_cast<Real>(marks.bank(0));
-      row.bank[1][n] = static_cast<Real>(marks.bank(1));
-    }
-    row.has_controls = controls != 0;
-  }
-
   template <int Axis>
-  [[gnu::noinline]] void find_changes(int j) {
-    const Row& own = row(j);
-    const Row& next = row(j + Axis);
-    auto& changes = along<Axis>(j).changes;
-    for_run<Axis>(2, 1, [&](int n) NIJIMI_INLINE_LAMBDA {
-      const int m = n + 1 - Axis;
-      changes.set(n, change_between(water_in<Axis>(own, n), water_in<Axis>(next, m),
-                                    static_cast<Real>(next.ground[m] - own.ground[n])));
-    });
+  [[gnu::always_inline]] static Change<Real> change_after(const Row& own, const Row& next, int n) {
+    const int m = n + 1 - Axis;
+    return change_between(water_in<Axis>(own, n), water_in<Axis>(next, m),
+                          static_cast<Real>(next.ground[m] - own.ground[n]));
+  }
+
+  // The cells of the run, and along x one more at each end. It takes whole registers, so that every
+  // store is aligned and no loop needs a scalar tail.
+  template <int Axis, class Body>
+  [[gnu::always_inline]] void for_run(const Body& body) const {
+    constexpr int lanes = 32 / sizeof(Real);
+    for_each(Axis == 0 ? -lanes : 0, round_up(length_ + 1 - Axis, lanes), body);
+  }
+
+  [[gnu::noinline]] void load(int j) {
+    Row& row = rows_[wrap(j, 3)];
+    const Terrain terrain = terrain_;
+    const WaterArrays<Real> water = water_;
+    for (int first = -strip; first < round_up(length_, strip) + strip; first += strip) {
+      const Count origin = terrain.layout.offset(first_ + first, j) - first;
+      for_each(0, strip, [&](int within) NIJIMI_INLINE_LAMBDA {
+        const int n = first + within;
+        row.water.set(n, water[origin + n]);
+        row.ground[n] = terrain.ground[origin + n];
+        row.marks[n] = terrain.marks[origin + n];
+      });
+    }
+    std::int32_t marks = 0;
+    for (int n = -strip / 2; n < round_up(length_, strip) + strip / 2; ++n) marks |= row.marks[n];
+    row.has_controls = Marks{marks}.controls() != 0;
   }
 
   template <int Axis>
   [[gnu::noinline]] void find_faces(int j) {
+    const Row& last = row(j - Axis);
     const Row& own = row(j);
-    const Along& last = along<Axis>(j - 1);
-    Along& here = along<Axis>(j);
-    const auto find = [&](int n, bool is_controlled_before,
-                          bool is_controlled_after) NIJIMI_INLINE_LAMBDA {
-      here.faces.set(
-          n, reconstruct<Order>(water_in<Axis>(own, n), last.changes[n - 1 + Axis], here.changes[n],
-                                Surroundings<Real>{is_controlled_before, is_controlled_after,
-                                                   own.bank[Axis][n], own.bank[1 - Axis][n]}));
+    const Row& next = row(j + Axis);
+    auto& faces = along<Axis>(j).faces;
+    const auto find = [&](int n, auto may_have_edge,
+                          const Surroundings& around) NIJIMI_INLINE_LAMBDA {
+      Change<Real> before = change_after<Axis>(last, own, n - 1 + Axis);
+      Change<Real> after = change_after<Axis>(own, next, n);
+      faces.set(n,
+                reconstruct<Order, may_have_edge>(water_in<Axis>(own, n), before, after, around));
+      is_shore_[n] = is_at_shore(own.water[n].depth, before, after) ? 1 : 0;
     };
-    for_run<Axis>(1, 1, [&](int n) NIJIMI_INLINE_LAMBDA { find(n, false, false); });
-    for (int n = Axis - 1; own.has_controls && n <= length_ - Axis; ++n) {
-      const Surroundings<int> around = Marks{own.marks[n]}.along(Axis);
-      if (around.is_controlled_before || around.is_controlled_after)
-        find(n, around.is_controlled_before, around.is_controlled_after);
+    for_run<Axis>([&](int n) NIJIMI_INLINE_LAMBDA { find(n, std::false_type{}, {}); });
+    Flag has_edge = own.has_controls ? 1 : 0;
+    for (int n = Axis - 1; n <= length_ - Axis; ++n) has_edge |= is_shore_[n];
+    for (int n = Axis - 1; has_edge != 0 && n <= length_ - Axis; ++n) {
+      const Marks marks{own.marks[n]};
+      if (marks.controls() != 0 || is_shore_[n] != 0) find(n, std::true_type{}, marks.along(Axis));
     }
   }
 
@@ -153,18 +147,23 @@ class RowFlows {
   [[gnu::noinline]] void find_flows(int j) {
     Along& here = along<Axis>(j);
     const Along& next = along<Axis>(j + 1);
+    const Row& own = row(j);
+    const Row& beyond = row(j + Axis);
     const Real fastest = fastest_[Axis];
-    const auto step_at = [&](int n) NIJIMI_INLINE_LAMBDA {
+    // In one loop, each face would wait too long for its own divisions to overlap the next.
+    for_run<Axis>([&](int n) NIJIMI_INLINE_LAMBDA {
       FaceState<Real> before = here.faces[n].after;
       FaceState<Real> after = next.faces[n + 1 - Axis].before;
-      return step_between(before.water, after.water, rise_at_face(before, after, here.changes[n]));
-    };
-    // In one loop, each face would wait too long for its own divisions to overlap the next.
-    for_run<Axis>(1, 0,
-                  [&](int n) NIJIMI_INLINE_LAMBDA { lifted_.set(n, lift_onto_step(step_at(n))); });
-    for_run<Axis>(1, 0, [&](int n) NIJIMI_INLINE_LAMBDA {
-      here.flows.set(n, face_flow<Order>(step_at(n), lifted_[n], here.faces[n].after.water.across,
-                                         next.faces[n + 1 - Axis].before.water.across, fastest));
+      steps_.set(n, step_between(before.water, after.water,
+                                 rise_at_face(before, after, change_after<Axis>(own, beyond, n))));
+    });
+    for_run<Axis>([&](int n) NIJIMI_INLINE_LAMBDA { lifted_.set(n, lift_onto_step(steps_[n])); });
+    for_run<Axis>([&](int n)
+                      NIJIMI_INLINE_LAMBDA { fans_.set(n, wave_fan(steps_[n], lifted_[n])); });
+    for_run<Axis>([&](int n) NIJIMI_INLINE_LAMBDA {
+      here.flows.set(
+          n, face_flow<Order>(steps_[n], lifted_[n], fans_[n], here.faces[n].after.water.across,
+                              next.faces[n + 1 - Axis].before.water.across, fastest));
     });
   }
 
@@ -174,7 +173,10 @@ class RowFlows {
   int length_ = 0;
   std::array<Real, 2> fastest_{};
   std::array<Row, 3> rows_{};
+  Padded<Flag> is_shore_{};
+  Columns<Step<Real>> steps_{};
   Columns<OnStep<Real>> lifted_{};
+  Columns<WaveFan<Real>> fans_{};
   std::array<Along, 3> along_{};  // y for even rows and for odd ones, and x
 };
 
@@ -193,7 +195,7 @@ class CpuRows {
     flows_.start(stage.terrain, stage.from, box, stage.fastest_outflow);
     for (int j = box.lo[1]; j < box.hi[1]; ++j) {
       flows_.move_to(j);
-      prefetch(stage, box.lo[0], length, j);
+
       // Stored strips that follow each other lie end to end in memory.
       for (int first = 0, end = 0; first < length; first = end + Flows::strip) {
         for (end = first; end < length && layout.stores(box.lo[0] + end, j);) end += Flows::strip;
@@ -212,24 +214,6 @@ class CpuRows {
 
  private:
   using Flows = RowFlows<Real, order_of(Kind)>;
-
-  // Short runs of many fields are too much for the processor to foresee.
-  static void prefetch(const Stage<Real, Kind>& stage, int first, int length, int j) {
-    const Terrain& terrain = stage.terrain;
-    for (int i = first; i < first + length; i += Flows::strip) {
-      const auto fetch = [&](int row, const auto*... fields) {
-        const Count cell =
-            terrain.layout.offset(i, std::min(row, terrain.layout.covered.hi[1] - 1));
-        (__builtin_prefetch(fields + cell, 0, 2), ...);
-        (__builtin_prefetch(fields + cell + Flows::strip / 2, 0, 2), ...);
-      };
-      fetch(j + 3, stage.from.depth, stage.from.u, stage.from.v, terrain.ground, terrain.marks);
-      fetch(j + 1, stage.to.depth, stage.to.u, stage.to.v);
-      if (Kind != StageKind::predictor)
-        fetch(j + 1, stage.maps.max_depth, stage.maps.max_speed, stage.maps.hazard,
-              stage.maps.arrival);
-    }
-  }
 
   // The stage is a copy, so that no store can change it.
   [[gnu::noinline]] void finish(Stage<Real, Kind> stage, int j, int first, int end, Count origin) {
@@ -254,9 +238,16 @@ class CpuRows {
     Flows::for_each(first, end, [&](int n) NIJIMI_INLINE_LAMBDA {
       CellWeather<Real> weather = weather_[n];
       weather.rain = row.ground[n] < wall_height ? weather.rain : 0;
-      CellRecord<Real> record = stage.record_of(origin + n, manning[n]);
+      unresisted_.set(
+          n, stage.unresisted(row.water[n], gains_[n], weather, stage.record_of(origin + n, 0)));
+    });
+    Flows::for_each(first, end, [&](int n) NIJIMI_INLINE_LAMBDA {
+      resistances_[n] = stage.resistance(unresisted_[n], manning[n]);
+    });
+    Flows::for_each(first, end, [&](int n) NIJIMI_INLINE_LAMBDA {
+      CellRecord<Real> record = stage.record_of(origin + n, 0);
       CellOutcome<Real> outcome =
-          stage.advance(origin + n, row.water[n], gains_[n], weather, record);
+          stage.settle(origin + n, unresisted_[n], resistances_[n], weather_[n]);
       stage.update_maps(origin + n, outcome, record, stage.flood_record_of(origin + n));
       fastest_[n] = greater(fastest_[n], outcome.wave);
       soaked_[n] += soaked_now_[n] = outcome.soaked;
@@ -268,7 +259,8 @@ class CpuRows {
   typename Flows::template Columns<Gain<Real>> gains_{};
   typename Flows::template Columns<CellWeather<Real>> weather_{};
   std::array<float, Flows::longest> fastest_{}, manning_{};
-  std::array<Real, Flows::longest> soaked_{}, soaked_now_{};
+  typename Flows::template Columns<Unresisted<Real>> unresisted_{};
+  std::array<Real, Flows::longest> resistances_{}, soaked_{}, soaked_now_{};
 };
 
 template <class Real, StageKind Kind>

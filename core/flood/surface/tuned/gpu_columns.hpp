@@ -19,7 +19,7 @@ struct Sweep {
   // the one that was waiting.
   template <int Order>
   NIJIMI_INLINE Gain<Real> move_on(const Water<Real>& water, const Change<Real>& beyond,
-                                   const Surroundings<int>& around, Real fastest) {
+                                   const Surroundings& around, Real fastest) {
     const Reconstruction<Real> faces = reconstruct<Order>(water, change, beyond, around);
     const FaceFlow<Real> flow = flow_between<Order>(after, faces.before, change, fastest);
     const Gain<Real> whole = less_flow(gain, flow);
