@@ -3,7 +3,8 @@ find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
 add_library(nijimi_kokkos_tests OBJECT
-  grid/halo_test.cpp run/other_model_test.cpp solve/solver_test.cpp)
+  grid/halo_test.cpp grid/sparse_test.cpp parallel/quick_math_test.cpp run/other_model_test.cpp
+  solve/solver_test.cpp)
 target_link_libraries(nijimi_kokkos_tests PRIVATE nijimi_base nijimi_kokkos GTest::gtest)
 
 add_executable(nijimi_tests
@@ -33,7 +34,8 @@ if(TARGET nijimi_diffusion)
 endif()
 if(TARGET nijimi_flood)
   target_sources(nijimi_tests PRIVATE
-    flood/river_test.cpp flood/sides_test.cpp flood/surface_test.cpp)
+    flood/edges_test.cpp flood/order_test.cpp flood/river_test.cpp flood/sides_test.cpp
+    flood/structures_test.cpp flood/surface_test.cpp)
 endif()
 
 foreach(target nijimi_tests nijimi_kokkos_tests)
@@ -64,7 +66,7 @@ endforeach()
 
 if(NIJIMI_MPI)
   add_command_line_test(ranks)
-  set(on_ranks SameBits.*:Steady.*:Builtin.*:Halo.*:Solver.*:Graded.*:OtherModel.*)
+  set(on_ranks SameBits.*:Steady.*:Builtin.*:Halo.*:Solver.*:Graded.*:OtherModel.*:Sparse.*)
   foreach(count 2 3 4 6)
     add_test(NAME ranks.${count} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
       COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${count} $<TARGET_FILE:nijimi_tests>

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 import xarray
-from conftest import needs_gdal, nijimi, refusal
-from long_run import flood_fields, start, write_flood
+from conftest import attempt, needs_gdal, nijimi, refusal
+from long_run import flood_fields, flood_readings, start, write_flood
 from PIL import Image
 
 UTM = 'PROJCS["WGS 84 / UTM zone 33N",GEOGCS["WGS 84",DATUM["WGS_1984",SPHEROID["WGS 84",6378137,298.257223563]],PRIMEM["Greenwich",0],UNIT["degree",0.0174532925199433]],PROJECTION["Transverse_Mercator"],PARAMETER["central_meridian",15],PARAMETER["scale_factor",0.9996],PARAMETER["false_easting",500000],UNIT["metre",1]]'
@@ -139,20 +139,33 @@ def test_outputs_do_not_change_the_depths():
     assert Path("all.npy").read_bytes() == Path("none.npy").read_bytes()
 
 
-def test_a_resumed_flood_has_the_same_bits():
+@pytest.mark.parametrize("precision", ["double", "single"])
+def test_a_resumed_flood_has_the_same_bits(precision):
     write_flood()
-    unbroken = nijimi("run", "case.toml")
+    unbroken = nijimi("run", "case.toml", "--precision", precision)
     fields = flood_fields()
     Path("out.csv").write_text("")
-    process = start("--force", rows=30)
+    process = start("--force", "--precision", precision, rows=30)
     process.send_signal(signal.SIGTERM)
     assert "--resume" in process.communicate()[1]
-    resumed = nijimi("run", "case.toml", "--resume")
+    resumed = nijimi("run", "case.toml", "--resume", "--precision", precision)
     assert flood_fields() == fields
-    assert resumed["LEVEL.top"] == unbroken["LEVEL.top"]
-    assert resumed.number("VOLUME.outflow") == pytest.approx(
-        unbroken.number("VOLUME.outflow"), rel=1e-12
-    )
+    assert flood_readings(resumed) == pytest.approx(flood_readings(unbroken), rel=1e-12)
+
+
+def test_a_run_that_starts_from_a_result_has_its_rivers_soil_and_breaches():
+    write_flood()
+    steady = ["run", "case.toml", "--force", "--set", "rain.mm_per_hour=30", "--set"]
+    whole = flood_readings(nijimi(*steady, "time.end=400"))
+    nijimi(*steady, "time.end=300", "--set", "output={file='first.h5', every=10}")
+    first = "{file='first.h5'}"
+    again = ["time.end=100", "--set", f"initial={{depth={first}, velocity=[{first}, {first}]}}"]
+    second = flood_readings(nijimi(*steady, *again))
+    for key in ("VOLUME.river", "VOLUME.surface", "DISCHARGE.river", "DISCHARGE.dyke"):
+        assert second[key] == pytest.approx(whole[key], rel=1e-6)
+    # With other pools, the levels are kept, and a note says that the flow is not.
+    done = attempt(*steady, *again, "--set", "reach.river.spacing=13")
+    assert "river starts at rest, at the levels that it shows" in done.stderr
 
 
 def test_a_result_gives_each_key_its_own_field():

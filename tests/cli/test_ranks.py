@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import PROGRAM, attempt, nijimi, refusal
-from long_run import flood_fields, start, whole_frames, write_case, write_flood
+from long_run import flood_fields, flood_readings, start, whole_frames, write_case, write_flood
 
 COUNTS = (2, 3, 4, 6)
 BLOCK = """
@@ -159,13 +159,14 @@ def test_info_shows_the_map_and_warns_of_shared_cores():
     assert "ranks 0, 1 share cores" in done.stderr
 
 
-def test_floods_have_the_same_bits():
+@pytest.mark.parametrize(("order", "precision"), [(2, "double"), (1, "single")])
+def test_floods_have_the_same_bits(order, precision):
     write_flood()
     options = ["--force", "--set", "time.end=200", "--set", "output.every=100"]
+    options += ["--set", f"order={order}", "--precision", precision]
     one = nijimi("run", "case.toml", *options, ranks=1)
     fields = flood_fields()
     for ranks in (2, 3, 4):
         report = nijimi("run", "case.toml", *options, ranks=ranks)
         assert flood_fields() == fields
-        for key in ("VOLUME.rain", "VOLUME.inflow", "VOLUME.outflow", "VOLUME.river"):
-            assert report.number(key) == pytest.approx(one.number(key), rel=1e-12)
+        assert flood_readings(report) == pytest.approx(flood_readings(one), rel=1e-12)

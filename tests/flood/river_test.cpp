@@ -70,6 +70,74 @@ TEST(River, AConfluenceAddsAndABranchDivides) {
   EXPECT_NEAR(solved.readings.at("DISCHARGE.fork-d"), 5, 1e-3);
 }
 
+// The reach, with surveys in place of its section. Each is its place, and its points over the bed.
+std::string surveyed_canal(
+    const std::vector<std::pair<double, std::vector<std::array<double, 2>>>>& surveys,
+    const std::string& manning = "0.03", const std::string& banks = "") {
+  std::string text =
+      "reach.main={name='main',from='top',to='end',spacing=50,manning=" + manning + ",surveys=[";
+  for (const auto& [along, points] : surveys) {
+    text += fmt::format("{{along={},{}points=[", along, banks);
+    for (const auto& [offset, height] : points)
+      text += fmt::format("[{},{}],", offset, 2 - along / 1000 + height);
+    text += "]},";
+  }
+  return text + "]}";
+}
+
+std::vector<std::array<double, 2>> rectangle(double width, double floor = 0) {
+  return {{0, 9}, {0, floor}, {width, floor}, {width, 9}};
+}
+
+// Critical flow through a throat needs a head of 1.5 (q² / g)^(1/3) over its floor.
+TEST(River, AThroatBetweenTwoPoolsChokesIt) {
+  for (const auto& [width, floor] : {std::pair{10.0, 2.0}, {2.0, 0.0}}) {
+    for (const double along : {1004.0, 1021.0, 1043.0}) {
+      const Solved solved(canal, {surveyed_canal({{0, rectangle(10)},
+                                                  {along - 1, rectangle(10)},
+                                                  {along, rectangle(width, floor)},
+                                                  {along + 3, rectangle(width, floor)},
+                                                  {along + 4, rectangle(10)},
+                                                  {2000, rectangle(10)}})});
+      const double head =
+          solved.probe("half") + std::pow(solved.readings.at("SPEED.half"), 2) / (2 * 9.81);
+      EXPECT_NEAR(head, floor + 1.5 * std::cbrt(400 / (width * width) / 9.81), 0.06) << along;
+    }
+  }
+}
+
+// Against the energy equation, integrated upstream from the held level.
+TEST(River, ItsShapeVariesSmoothlyBetweenSurveys) {
+  double depth = 2;
+  for (int n = 0; n < 100'000; ++n) {
+    const double width = 45 - 20 * n / 1e5;
+    const double friction =
+        0.001 * std::pow(20 / manning_discharge(width * depth, width + 2 * depth), 2);
+    const double froude_squared = 400 / (9.81 * width * width * depth * depth * depth);
+    depth -=
+        0.01 * (0.001 - friction + froude_squared * depth * 0.02 / width) / (1 - froude_squared);
+  }
+  const Solved solved(canal, {surveyed_canal({{0, rectangle(5)}, {2000, rectangle(45)}}),
+                              "node.end={name='end',at=[2000,0],level=2}"});
+  EXPECT_NEAR(solved.probe("half"), depth, 0.01 * depth);
+}
+
+TEST(River, ItsChannelAndOverbanksEachHaveTheirOwnConveyance) {
+  const std::vector<std::array<double, 2>> compound{{0, 9},  {0, 1},  {40, 1}, {40, 0},
+                                                    {50, 0}, {50, 1}, {70, 1}, {70, 9}};
+  for (const char* banks : {"banks=[40,50],", ""}) {
+    const double depth =
+        Solved(canal, {surveyed_canal({{0, compound}, {2000, compound}}, "[0.06,0.03,0.12]", banks),
+                       "time.end=40000"})
+            .probe("half");
+    const double over = depth - 1;
+    EXPECT_NEAR(manning_discharge(10 * depth, 12) + manning_discharge(40 * over, 40 + over) / 2 +
+                    manning_discharge(20 * over, 20 + over) / 4,
+                20, 0.01)
+        << banks;
+  }
+}
+
 const std::string meadow = R"toml(
   model = "flood"
   grid = { cells = [20, 12], size = [200, 120], origin = [0, -60] }
@@ -99,6 +167,41 @@ TEST(River, SpillsOverItsBankAndDrainsBack) {
   EXPECT_GT(at_height, 4000);
   EXPECT_LT(Solved(meadow, {level, "time.end=6000"}).readings.at("VOLUME.surface"),
             0.03 * at_height);
+}
+
+TEST(River, TakesRainAndShowsInTheMaps) {
+  const Solved solved(meadow, {"node.end={name='end',at=[200,0],bed=0}", "reach.main.via=[]",
+                               "reach.main.section.width=20", "terrain.elevation=2",
+                               "reach.main.bank_height=3", "rain.mm_per_hour=36", "time.end=3600"});
+  EXPECT_NEAR(solved.readings.at("VOLUME.river"), 0.036 * 200 * 20, 1e-9);
+  const auto in_river = static_cast<std::size_t>(solved.grid.box().position({10, 6, 0}));
+  for (const char* name : {"depth", "level", "max_depth", "max_level"})
+    EXPECT_NEAR(solved.fields.at(name)[in_river], 0.036, 1e-4) << name;
+  EXPECT_NEAR(solved.fields.at("arrival_time")[in_river], 1000, 30);
+}
+
+TEST(River, NarrowerThanACellItStillHoldsWaterBackWithItsLevees) {
+  for (const char* bend : {"[]", "[[90,4]]", "[[60,3],[130,38]]"}) {
+    const Solved solved(
+        meadow,
+        {"terrain.elevation=0", "initial.depth=y < -10", "time.end=300", "probe.field.at=[105,55]",
+         "node.end={name='end',at=[200,0],bed=0}", "reach.main.section.width=3",
+         "reach.main.bank_height=3", std::string("reach.main.via=") + bend});
+    EXPECT_EQ(solved.readings.at("PEAK.field"), 0) << bend;
+  }
+}
+
+TEST(River, AGapInABankCountsHoweverNarrow) {
+  const auto survey = [](double along, double crest) {
+    return fmt::format("{{along={},points=[[0,9],[0,0],[2,0],[2,{}]]}},", along, crest);
+  };
+  const Solved solved(
+      meadow,
+      {"terrain.elevation=-50", "time.end=1e-4",
+       "reach.main={name='main',from='top',to='end',manning=0.03,initial_depth=2.9,surveys=[" +
+           survey(0, 9) + survey(62.999, 9) + survey(63, 1.9) + survey(65, 1.9) +
+           survey(65.001, 9) + "]}"});
+  EXPECT_NEAR(solved.readings.at("VOLUME.surface") / 1e-4, 2 * 1.55, 0.005);
 }
 
 TEST(River, ABankIsAWeir) {

@@ -1,8 +1,5 @@
 #include <fmt/format.h>
 
-#include <numbers>
-
-#include "flood/case.hpp"
 #include "flood/surface/shallow_water.hpp"
 #include "solved.hpp"
 
@@ -23,11 +20,12 @@ TEST(Flood, TheCubeRootIsRightToRoundOff) {
 }
 
 TEST(Flood, ALakeStaysAtRest) {
-  for (const char* level : {"initial.level=0.5", "initial.level=0.1"}) {
+  for (const char* level : {"initial.level=0.5", "initial.level=0.1", "order=1"}) {
     const Solved solved(R"toml(
       model = "flood"
       grid = { cells = [200, 9], size = [25, 2] }
       terrain = { elevation = "max(0, 0.2 - 0.05 * (x - 10)^2) * (1 + y / 9)", manning = 0 }
+      initial.level = 0.15
       time.end = 20)toml",
                         {level});
     EXPECT_GT(solved.clock.steps, 300);
@@ -56,62 +54,6 @@ TEST(Flood, RittersDamBreak) {
   EXPECT_LT(fine[0], 0.005);
   EXPECT_LT(fine[1], 0.005);
   EXPECT_LT(fine[0], errors(1000)[0]);
-}
-
-// A tilted lake that circles in a bowl. Its centre of mass comes back to +x after one period.
-TEST(Flood, ThackersBowl) {
-  const auto angle_after_a_period = [](int cells) {
-    const Solved solved(R"toml(
-      model = "flood"
-      grid = { size = [4, 4], origin = [-2, -2] }
-      terrain = { elevation = "0.1 * (x^2 + y^2 - 1)", manning = 0 }
-      initial = { level = "0.05 * (2 * x - 0.5)", velocity = [0, "0.5 * sqrt(0.2 * 9.81)"] }
-      time.end = 4.485701)toml",
-                        {fmt::format("grid.cells=[{0},{0}]", cells)});
-    EXPECT_NEAR(solved.summary.stored(), 0.157080, 0.005 * 0.157080);
-    Point moment{};
-    visit_cells(solved.grid.box(), [&](const Cell& cell) {
-      for (int axis = 0; axis < 2; ++axis)
-        moment[axis] +=
-            solved.at(cell) * solved.grid.centre(cell)[axis] * solved.grid.cell_volume();
-    });
-    return std::array{std::atan2(moment[1], moment[0]),
-                      std::hypot(moment[0], moment[1]) / solved.summary.stored()};
-  };
-  const auto coarse = angle_after_a_period(60);
-  const auto fine = angle_after_a_period(120);
-  EXPECT_LT(std::abs(fine[0]) / (2 * std::numbers::pi), 0.02);
-  // First order: the orbit, of radius 0.5, shrinks half as much on cells half as wide.
-  EXPECT_LT(std::abs(0.5 - fine[1]), 0.65 * std::abs(0.5 - coarse[1]));
-}
-
-TEST(Flood, MacDonaldsChannel) {
-  constexpr int cells = 2000;
-  const auto depth = [](double x) {
-    return std::cbrt(4 / 9.81) * (1 + 0.5 * std::exp(-16 * std::pow(x / 1000 - 0.5, 2)));
-  };
-  const auto bed_slope = [&](double x) {
-    const double h = depth(x);
-    return (4 / (9.81 * h * h * h) - 1) * (depth(x + 0.01) - depth(x - 0.01)) / 0.02 -
-           0.033 * 0.033 * 4 / std::pow(h, 10.0 / 3);
-  };
-  std::vector<double> bed(cells, -bed_slope(1000) * 500 / cells);
-  for (int i = cells - 2; i >= 0; --i)
-    bed[i] = bed[i + 1] - bed_slope((i + 1) * 1000.0 / cells) * 1000 / cells;
-
-  auto problem = dynamic_cast<FloodCase&>(*parse_case(R"toml(
-    model = "flood"
-    grid = { cells = [2000], size = [1000] }
-    terrain = { elevation = 0, manning = 0.033 }
-    initial = { depth = 0.75, velocity = [2.6] }
-    boundary = { x_min.discharge = 2, x_max.level = 0.748324 }
-    probe = [{ name = "middle", at = [500] }, { name = "start", at = [10] }, { name = "end", at = [1000] }]
-    time.end = 800)toml"));
-  problem.elevation = Value::of_cell([&](const Cell& cell) { return bed[cell[0]]; });
-  const Solved solved(problem);
-  EXPECT_NEAR(solved.probe("middle"), 1.112299, 0.005 * 1.112299);
-  EXPECT_NEAR(solved.probe("start"), depth(10), 0.005 * 0.748324);
-  EXPECT_NEAR(solved.probe("end"), 0.748324, 0.005 * 0.748324);
 }
 
 const std::string hillside = R"toml(
@@ -186,21 +128,74 @@ TEST(Flood, RoughGroundKeepsEveryCubicMetre) {
   for (int seed = 1; seed <= 4; ++seed) {
     const std::string rough = fmt::format(R"toml(
       model = "flood"
-      grid = {{ cells = [170, 70], size = [170, 100] }}
+      order = {2}
+      grid = {{ cells = [100, 40], size = [100, 60] }}
       terrain = {{ elevation = "{0} * sin({0} * x * x + 7 * y * y) * (sin(x / 5) > 0) - x / 20", manning = {1} }}
-      initial.depth = "6 * (abs(x - 70) < 5 && abs(y - 50) < 9)"
-      inflow = [{{ at = [120, 30], discharge = "40 * (t > 2 && t < 4)" }}]
+      initial.depth = "6 * (abs(x - 22) < 5 && abs(y - 30) < 9)"
+      inflow = [{{ at = [90, 10], discharge = "40 * (t > 1 && t < 2)" }}]
       infiltration.mm_per_hour = 500
-      boundary = {{ x_max = "open", y_min = "open" }}
-      time.end = 8)toml",
-                                          seed, seed % 2 * 0.02);
-    const Solved solved(rough);
+      boundary = {{ x_min = "open", y_min = "open" }}
+      time.end = 3)toml",
+                                          seed, seed % 2 * 0.02, (seed + 1) / 2);
+    const Method method{.is_single = seed == 2 || seed == 3};
+    const Solved solved(rough, {}, method);
     EXPECT_GE(solved.summary.min, 0);
     EXPECT_LT(largest_size(solved.fields.at("max_speed")),
               2 * std::sqrt(2 * 9.81 * (6 + 2 * seed + 5)));
-    const Solved everywhere(rough, {}, {false});
+    const Solved everywhere(rough, {}, {.is_tuned = false, .is_single = method.is_single});
     EXPECT_EQ(solved.schedule + " " + everywhere.schedule, "wet-tiles general");
     EXPECT_EQ(solved.field, everywhere.field);
+    EXPECT_EQ(solved.fields.at("hazard"), everywhere.fields.at("hazard"));
+  }
+}
+
+TEST(Flood, AProbeKeepsItsPeakAndReadsNoLevelWhileDry) {
+  const Solved solved(tray, {"probe=[{name='p',at=[55,55]}]", "terrain.elevation=7", "time.end=900",
+                             "rain.mm_per_hour=720 * (t < 90)", "infiltration.mm_per_hour=120"});
+  EXPECT_NEAR(solved.readings.at("PEAK.p"), 0.015, 1e-12);
+  EXPECT_EQ(solved.readings.at("PEAK_TIME.p"), 90);
+  EXPECT_NEAR(solved.fields.at("max_level")[7], 7.015, 1e-12);
+  EXPECT_EQ(solved.probe("p"), 0);
+  EXPECT_TRUE(std::isnan(solved.readings.at("LEVEL.p")));
+}
+
+// Ritter's wave is deepest last and fastest first. Depth times speed is greatest at the end:
+// 4 (c − x / 2t)² (c + x / t) × 2 / (27 g).
+TEST(Flood, HazardIsTheGreatestProductAndNotTheProductOfTheGreatest) {
+  const Solved solved(tray, {"grid={cells=[400],size=[40],origin=[-15.05]}", "terrain.manning=0",
+                             "initial.depth=x < -0.05", "time.end=3"});
+  const double wave = std::sqrt(9.81);
+  const double speed = 6.05 / 3;
+  const double expected = 8 * std::pow(wave - speed / 2, 2) * (wave + speed) / (27 * 9.81);
+  EXPECT_NEAR(solved.fields.at("hazard")[210], expected, 0.01 * expected);
+}
+
+// Under rain R, Green and Ampt's soil ponds once it has taken F = K S / (R − K). From then on,
+// K t grows as F − S ln(F + S).
+TEST(Flood, SoilFillsAsGreenAndAmptSay) {
+  const double ponding = 10 * 33.0 / (50 - 10);
+  double soaked = 30;
+  for (int round = 0; round < 99; ++round)
+    soaked = ponding + 10 * (1 - ponding / 50) + 33 * std::log((soaked + 33) / (ponding + 33));
+  for (const char* order : {"order=1", "order=2"}) {
+    const Solved solved(tray, {order, "rain.mm_per_hour=50",
+                               "infiltration={mm_per_hour=10,suction=0.11,deficit=0.3}"});
+    EXPECT_NEAR(solved.fields.at("infiltration")[7] * 1000, soaked, 0.002 * soaked);
+    EXPECT_NEAR(solved.readings.at("VOLUME.infiltration") / 12, soaked, 0.002 * soaked);
+  }
+}
+
+// A float near 3000 has steps of 0.24 mm, and the rain of one step is a hundredth of that.
+TEST(Flood, SinglePrecisionIsNotHarmedByHeight) {
+  for (const char* order : {"order=1", "order=2"}) {
+    const std::vector<std::string> hills{
+        order, "terrain.elevation=3000 + x / 300 + sin(x / 9) * cos(y / 7) / 9",
+        "initial.level=3000.2", "rain.mm_per_hour=5", "time.end=900"};
+    const Solved single(tray, hills, {.is_single = true});
+    const Solved exact(tray, hills);
+    EXPECT_LT(single.summary.balances[0].error, 1e-6);
+    for (std::size_t n = 0; n < exact.field.size(); ++n)
+      EXPECT_NEAR(single.field[n], exact.field[n], 1e-5);
   }
 }
 

@@ -99,13 +99,23 @@ struct ControlLaws {
   }
 
   // The Riemann problem with water at the level, which comes in no faster than its own waves.
-  NIJIMI_INLINE Outflow at_level(const Approach& inside, double level, int side) const {
-    const double depth = greater(level - inside.ground, 0.0);
+  // Ground that falls into the cell as a small step falls on, and is a slope where the level
+  // follows.
+  NIJIMI_INLINE Outflow at_level(const Approach& inside, double level, const Face& face) const {
+    const auto [cell, side] = face;
+    const int axis = axis_of(side);
+    const Stencil<1, double, WaterFields> stencil{land.terrain, land.water, axis};
+    const double step =
+        stencil.change_after(direction_of(side) > 0 ? shifted(cell, axis, -1) : cell).step;
+    const double fall = clamped(lesser(-direction_of(side) * step / 2, inside.level() - level), 0.0,
+                                inside.water.depth / 10);
+    const double depth = greater(level - inside.ground + fall, 0.0);
     const Water<double> outside{depth > still_depth ? depth : 0,
                                 greater(inside.water.along, -std::sqrt(gravity * depth)),
                                 inside.water.across};
-    const FaceFlow<double> flow = face_flow<2>(inside.water, outside, 0.0, fastest[axis_of(side)]);
-    return {flow.volume, flow.momentum_from_before, flow.momentum_across};
+    const FaceFlow<double> flow = face_flow<2>(inside.water, outside, 0.0, fastest[axis]);
+    return {flow.volume, flow.momentum_from_before - gravity * inside.water.depth * fall,
+            flow.momentum_across};
   }
 
   // Out of its own cell. The weir's law holds between the levels at its two faces, which the waves
@@ -153,7 +163,7 @@ struct ControlLaws {
     const Approach inside = approach(cell, side);
     const Water<double>& water = inside.water;
     if (control.law == Control::Law::level)
-      return at_level(inside, settings[control.setting].level, side);
+      return at_level(inside, settings[control.setting].level, control.face);
     if (control.law == Control::Law::weir) {
       const Approach other = approach(across(cell, side), side ^ 1);
       return with_momentum(water, over_weir(control, inside, other), other.water.across);

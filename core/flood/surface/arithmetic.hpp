@@ -46,12 +46,15 @@ NIJIMI_INLINE Real minmod(Real a, Real b) {
   return clamped(a, lesser(b, Real{0}), greater(b, Real{0}));
 }
 
-// x^(−1/3) for x from 1e-30 to 1e30. A third of a float's bits is a guess to 4%, which one step of
-// third order and then Newton's refine.
+// x^(−1/3) to 4%, from a third of its bits.
+NIJIMI_INLINE float rough_inverse_cube_root(float x) {
+  return std::bit_cast<float>(0x54A23000 - (std::bit_cast<std::int32_t>(x) >> 16) * 0x5555);
+}
+
+// For x from 1e-30 to 1e30. One step of third order and then Newton's refine the rough one.
 template <class Real>
 NIJIMI_INLINE Real inverse_cube_root(Real x) {
-  const auto bits = std::bit_cast<std::int32_t>(static_cast<float>(x));
-  Real root = std::bit_cast<float>(0x54A23000 - (bits >> 16) * 0x5555);
+  Real root = rough_inverse_cube_root(static_cast<float>(x));
   const auto error = [&] { return fma(-x * root, root * root, Real{1}); };
   const Real first = error();
   root = fma(root * first, fma(first, Real{2.0 / 9}, Real{1.0 / 3}), root);

@@ -39,12 +39,14 @@ struct Reconstruction {
 
 inline constexpr int bank_unit = 127;
 
-// What is fixed about a cell, as one axis sees it.
+// The ground of a cell, as one axis sees it.
+template <class Real>
 struct Surroundings {
   // Whether an edge or a weir controls each of its faces. Those pass nothing here.
   bool is_controlled_before, is_controlled_after;
   // The direction of any bank beside it that does not follow the grid, up to bank_unit long.
   int bank_along, bank_across;
+  Real critical_fall;  // over the cell, down which its water would have critical flow
 };
 
 // The change from a cell's centre to a face, by the generalised minmod limiter with θ = 1.5.
@@ -65,7 +67,7 @@ NIJIMI_INLINE bool is_abrupt(Real depth, const Change<Real>& before, const Chang
 
 // How much a bank runs along an axis: 1 from 45° on.
 template <class Real>
-NIJIMI_INLINE Real sliding_part(const Surroundings& around) {
+NIJIMI_INLINE Real sliding_part(const Surroundings<Real>& around) {
   const auto along = static_cast<Real>(around.bank_along);
   return lesser(along * along * Real{2.0 / (bank_unit * bank_unit)}, Real{1});
 }
@@ -73,7 +75,7 @@ NIJIMI_INLINE Real sliding_part(const Surroundings& around) {
 // Along an axis, less the part that slides along the bank. Else each step of a diagonal bank would
 // stop the flow as a wall does.
 template <class Real>
-NIJIMI_INLINE Real speed_against_bank(const Water<Real>& water, const Surroundings& around) {
+NIJIMI_INLINE Real speed_against_bank(const Water<Real>& water, const Surroundings<Real>& around) {
   constexpr Real per_unit = 1.0 / (bank_unit * bank_unit);
   const auto along = static_cast<Real>(around.bank_along);
   const auto across = static_cast<Real>(around.bank_across);
@@ -91,7 +93,8 @@ NIJIMI_INLINE bool is_at_shore(Real depth, const Change<Real>& before, const Cha
 // In open water, which is at no shore and has no control, `MayHaveEdge` makes no difference.
 template <int Order, bool MayHaveEdge = true, class Real>
 NIJIMI_INLINE Reconstruction<Real> reconstruct(const Water<Real>& water, Change<Real> before,
-                                               Change<Real> after, const Surroundings& around) {
+                                               Change<Real> after,
+                                               const Surroundings<Real>& around) {
   const Real depth = water.depth;
   const bool is_still = depth <= Real{still_depth};
   Real depth_before = is_still ? 0 : depth;
@@ -99,6 +102,7 @@ NIJIMI_INLINE Reconstruction<Real> reconstruct(const Water<Real>& water, Change<
   Real push = 0;
   Real along = Order == 2 ? half_change(before.along, after.along) : 0;
   bool is_flat = is_still;
+  const bool is_pond = greater(-before.step, after.step) > Real{0.7} * depth;
 
   const bool has_control = around.is_controlled_before | around.is_controlled_after;
   if (MayHaveEdge && (is_at_shore(depth, before, after) | has_control)) {
@@ -111,12 +115,13 @@ NIJIMI_INLINE Reconstruction<Real> reconstruct(const Water<Real>& water, Change<
                                 (after.step > Real{nearly_all} * depth) &
                                 !around.is_controlled_after;
     is_flat |= has_wall_before | has_wall_after | has_control;
+
     depth_before = around.is_controlled_before ? 0 : depth_before;
     depth_after = around.is_controlled_after ? 0 : depth_after;
 
     // Beyond a wall lies the cell's mirror image. Along a bank or through a control, its slope goes
     // on.
-    const Real sliding = sliding_part<Real>(around);
+    const Real sliding = sliding_part(around);
     const Real slope_before = has_wall_before | around.is_controlled_before ? 0 : before.slope;
     const Real slope_after = has_wall_after | around.is_controlled_after ? 0 : after.slope;
     before.slope = around.is_controlled_before ? slope_after
@@ -137,11 +142,13 @@ NIJIMI_INLINE Reconstruction<Real> reconstruct(const Water<Real>& water, Change<
            (has_wall_after ? reflected_momentum(depth, along + speed, Real{0}) : 0);
   }
 
-  // Water that is deep beside the ground's rises needs no tilt: its level and the ground each get a
-  // slope of their own, as is usual.
-  bool is_deep = false;
+  const bool is_rough = Order == 2 && is_abrupt(depth, before, after);
+
+  // Water that is deep beside the ground's rises needs no tilt: its level and the ground each
+  // get a slope of their own, as is usual.
   if constexpr (Order == 2) {
-    is_deep =
+    is_flat |= is_rough;
+    const bool is_deep =
         !is_flat & (std::abs(before.slope + before.step) + std::abs(after.slope + after.step) <
                     Real{0.25} * depth);
     const Real moved_before = is_deep ? before.slope : 0;
@@ -152,8 +159,12 @@ NIJIMI_INLINE Reconstruction<Real> reconstruct(const Water<Real>& water, Change<
              after.along, after.across};
   }
 
-  // A slope over three times as steep as the other is partly a cliff, from which the water falls.
-  const Real steepest = 3 * std::abs(minmod(before.slope, after.slope));
+  // A slope over three times as steep as the other is partly a cliff, from which the water falls,
+  // unless friction keeps the flow on it below critical. A pond at its foot is not on it.
+  const Real critical_fall = zero_if(is_still | is_pond, around.critical_fall);
+  const Real steepest =
+      greater(3 * std::abs(minmod(before.slope, after.slope)),
+              fma(Real{2}, critical_fall, -(std::abs(before.slope) + std::abs(after.slope))));
   const Real tilt_before = std::copysign(lesser(std::abs(before.slope), steepest), before.slope);
   const Real tilt_after = std::copysign(lesser(std::abs(after.slope), steepest), after.slope);
   push = fma(Real{-0.5 * gravity} * depth, tilt_before + tilt_after, push);
@@ -162,11 +173,9 @@ NIJIMI_INLINE Reconstruction<Real> reconstruct(const Water<Real>& water, Change<
             {{depth_after, water.along, water.across}, Real{0.5} * tilt_after},
             push};
   } else {
-    const bool is_rough = is_abrupt(depth, before, after);
-    const Real level = zero_if(is_flat | is_rough, half_change(before.level, after.level));
-    const Real step =
-        zero_if(is_flat | (is_rough & !is_deep), half_change(before.step, after.step));
-    const Real across = zero_if(is_flat | is_rough, half_change(before.across, after.across));
+    const Real level = zero_if(is_flat, half_change(before.level, after.level));
+    const Real step = zero_if(is_flat, half_change(before.step, after.step));
+    const Real across = zero_if(is_flat, half_change(before.across, after.across));
     along = zero_if(is_rough, along);
     return {{{depth_before - (level - step), water.along - along, water.across - across},
              fma(Real{-0.5}, tilt_before, -step)},

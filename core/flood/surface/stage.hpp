@@ -67,18 +67,28 @@ struct MapArrays {
 // What the controlled faces of a cell bring it in a second: depth, and momentum along x and y.
 using ControlGain = Gain<double>;
 
-// A cell's surroundings in one word: a byte with a bit for each side that is controlled, and a
-// signed byte for each component of its bank's direction.
+// A cell's surroundings in one word. From the lowest: a bit for each side that is controlled, the
+// leading 12 bits of g n² times its width, and a signed byte for each component of its bank's
+// direction.
 struct Marks {
   std::int32_t word;
 
   static constexpr Marks of_bank(int x, int y) { return {x * (1 << 24) + (y & 0xFF) * (1 << 16)}; }
+  NIJIMI_INLINE static Marks of_friction(float friction) {
+    return {std::bit_cast<std::int32_t>(friction) >> 15 & 0xFFF0};
+  }
 
-  constexpr int controls() const { return word & 0xFF; }
+  constexpr int controls() const { return word & 0xF; }
   constexpr int bank(int axis) const { return axis == 0 ? word >> 24 : word << 8 >> 24; }
 
-  constexpr Surroundings along(int axis) const {
-    return {(word >> 2 * axis & 1) != 0, (word >> 2 * axis & 2) != 0, bank(axis), bank(1 - axis)};
+  NIJIMI_INLINE float critical_fall(float depth) const {
+    return std::bit_cast<float>((word & 0xFFF0) << 15) * rough_inverse_cube_root(depth);
+  }
+
+  template <class Real>
+  NIJIMI_INLINE Surroundings<Real> along(int axis, Real depth) const {
+    return {(word >> 2 * axis & 1) != 0, (word >> 2 * axis & 2) != 0, bank(axis), bank(1 - axis),
+            critical_fall(static_cast<float>(depth))};
   }
 };
 

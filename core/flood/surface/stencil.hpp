@@ -28,9 +28,9 @@ struct Stencil {
   }
 
   NIJIMI_ROUTINE Reconstruction<Real> faces(const Cell& cell) const {
-    return reconstruct<Order>(water(cell), change_after(shifted(cell, axis, -1)),
-                              change_after(cell),
-                              terrain.marks_of(terrain.layout.offset(cell)).along(axis));
+    return reconstruct<Order>(
+        water(cell), change_after(shifted(cell, axis, -1)), change_after(cell),
+        terrain.marks_of(terrain.layout.offset(cell)).along(axis, water(cell).depth));
   }
 
   NIJIMI_ROUTINE FaceFlow<Real> flow_after(const Cell& cell, Real fastest) const {

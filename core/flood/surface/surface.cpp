@@ -19,6 +19,17 @@ void start_maps(const SurfaceState& land, const FloodMaps& maps, Count cells,
       });
 }
 
+void mark_friction(const Terrain& terrain, double cell_width, std::int32_t* marks) {
+  for_each_cell(
+      "nijimi::flood::mark_friction", terrain.layout.block, KOKKOS_LAMBDA(int i, int j, int /*k*/) {
+        const Count cell = terrain.layout.offset(i, j);
+        if (terrain.ground[cell] >= wall_height) return;
+        const double manning = terrain.manning_of(cell);
+        marks[cell] |=
+            Marks::of_friction(static_cast<float>(gravity * manning * manning * cell_width)).word;
+      });
+}
+
 template <int Order, class Real>
 double find_fastest_wave(const SurfaceState& land) {
   return reduce_cells<StageTotals>(
@@ -97,6 +108,9 @@ Surface::Surface(const Domain& domain, const Method& method)
     state_.terrain.manning = manning_.data();
     set_cells({manning_.data(), true}, problem.manning, Setting::on_land, domain, state_);
   }
+  mark_friction(state_.terrain,
+                grid.dimensions == 1 ? grid.spacing(0) : std::sqrt(grid.cell_volume()),
+                marks_.data());
   set_initial_water();
 
   const Box& block = domain.block();

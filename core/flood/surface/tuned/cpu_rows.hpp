@@ -28,6 +28,7 @@ class RowFlows {
     Columns<Water<Real>> water;
     Padded<double> ground;
     Padded<std::int32_t> marks;
+    Padded<Real> critical_fall;
 
     bool has_controls;
   };
@@ -113,6 +114,8 @@ class RowFlows {
         row.water.set(n, water[origin + n]);
         row.ground[n] = terrain.ground[origin + n];
         row.marks[n] = terrain.marks[origin + n];
+        row.critical_fall[n] =
+            terrain.marks_of(origin + n).critical_fall(static_cast<float>(water.depth[origin + n]));
       });
     }
     std::int32_t marks = 0;
@@ -127,19 +130,22 @@ class RowFlows {
     const Row& next = row(j + Axis);
     auto& faces = along<Axis>(j).faces;
     const auto find = [&](int n, auto may_have_edge,
-                          const Surroundings& around) NIJIMI_INLINE_LAMBDA {
+                          const Surroundings<Real>& around) NIJIMI_INLINE_LAMBDA {
       Change<Real> before = change_after<Axis>(last, own, n - 1 + Axis);
       Change<Real> after = change_after<Axis>(own, next, n);
       faces.set(n,
                 reconstruct<Order, may_have_edge>(water_in<Axis>(own, n), before, after, around));
       is_shore_[n] = is_at_shore(own.water[n].depth, before, after) ? 1 : 0;
     };
-    for_run<Axis>([&](int n) NIJIMI_INLINE_LAMBDA { find(n, std::false_type{}, {}); });
+    for_run<Axis>([&](int n) NIJIMI_INLINE_LAMBDA {
+      find(n, std::false_type{}, {false, false, 0, 0, own.critical_fall[n]});
+    });
     Flag has_edge = own.has_controls ? 1 : 0;
     for (int n = Axis - 1; n <= length_ - Axis; ++n) has_edge |= is_shore_[n];
     for (int n = Axis - 1; has_edge != 0 && n <= length_ - Axis; ++n) {
       const Marks marks{own.marks[n]};
-      if (marks.controls() != 0 || is_shore_[n] != 0) find(n, std::true_type{}, marks.along(Axis));
+      if (marks.controls() != 0 || is_shore_[n] != 0)
+        find(n, std::true_type{}, marks.along(Axis, own.water[n].depth));
     }
   }
 
@@ -189,7 +195,7 @@ class CpuRows {
     const int length = box.extent(0);
     const SparseLayout& layout = stage.terrain.layout;
     std::fill_n(fastest_.begin(), length, 0.0F);
-    std::fill_n(soaked_.begin(), length, Real{0});
+    std::fill_n(soaked_.begin(), length, 0.0);
     std::fill_n(manning_.begin(), length, stage.terrain.uniform_manning);
     for (int n = 0; n < length; ++n) weather_.set(n, stage.weather_at(0));
     flows_.start(stage.terrain, stage.from, box, stage.fastest_outflow);
@@ -260,7 +266,8 @@ class CpuRows {
   typename Flows::template Columns<CellWeather<Real>> weather_{};
   std::array<float, Flows::longest> fastest_{}, manning_{};
   typename Flows::template Columns<Unresisted<Real>> unresisted_{};
-  std::array<Real, Flows::longest> resistances_{}, soaked_{}, soaked_now_{};
+  std::array<Real, Flows::longest> resistances_{}, soaked_now_{};
+  std::array<double, Flows::longest> soaked_{};
 };
 
 template <class Real, StageKind Kind>

@@ -19,7 +19,7 @@ struct Sweep {
   // the one that was waiting.
   template <int Order>
   NIJIMI_INLINE Gain<Real> move_on(const Water<Real>& water, const Change<Real>& beyond,
-                                   const Surroundings& around, Real fastest) {
+                                   const Surroundings<Real>& around, Real fastest) {
     const Reconstruction<Real> faces = reconstruct<Order>(water, change, beyond, around);
     const FaceFlow<Real> flow = flow_between<Order>(after, faces.before, change, fastest);
     const Gain<Real> whole = less_flow(gain, flow);
@@ -72,7 +72,7 @@ struct GpuColumns {
     const Change<Real> before{west(after.slope), west(after.step), if_second(after.level),
                               if_second(after.along), if_second(after.across)};
     const Reconstruction<Real> faces =
-        reconstruct<order>(water, before, after, site.marks.along(0));
+        reconstruct<order>(water, before, after, site.marks.along(0, water.depth));
 
     const Water<Real>& own = faces.before.water;
     const FaceState<Real> beyond{{east(own.depth), order == 2 ? east(own.along) : next.along,
@@ -114,7 +114,8 @@ struct GpuColumns {
     Sweep<Real> sweep{change_along_y(site, ahead), {}, {}};
     const auto move_on = [&] {
       return sweep.template move_on<order>(ahead.water.turned(), change_along_y(ahead, beyond),
-                                           ahead.marks.along(1), stage.fastest_outflow[1]);
+                                           ahead.marks.along(1, ahead.water.depth),
+                                           stage.fastest_outflow[1]);
     };
 #pragma unroll
     for (int row = 0; row < SparseLayout::halo; ++row) {
@@ -127,7 +128,7 @@ struct GpuColumns {
     const bool is_uniform = stage.weather.is_uniform();
     CellWeather<Real> weather = stage.weather_at(site.cell);
     float fastest = 0;
-    Real soaked = 0;
+    double soaked = 0;
 #pragma unroll 1
     for (int row = 0; row < rows; ++row) {
       // Warps that keep in step share their cache lines, which a float's shorter rows need.
