@@ -3,7 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import EXAMPLES, nijimi
+from conftest import EXAMPLES, needs_gdal, nijimi
 from PIL import Image
 
 
@@ -54,3 +54,14 @@ def test_a_run_and_its_dry_run_name_the_schedule(name, method, schedule):
     assert nijimi(*run, "--dry-run")["SCHEDULE"] == schedule
     if name == "ink":
         assert nijimi(*run, "--set", "time.end=0.1")["SCHEDULE"] == schedule
+
+
+@needs_gdal
+def test_the_flood_tutorial_gives_a_hazard_map():
+    shutil.copytree(f"{EXAMPLES}/catchment", "catchment", ignore=shutil.ignore_patterns("storm*"))
+    report = nijimi("run", "catchment/catchment.toml", "--set", "time.end=5400")
+    has_data = np.array(Image.open("catchment/dem.tif")) > 0
+    assert report.number("VOLUME.rain") == pytest.approx(0.069 * 100 * has_data.sum())
+    assert 0 < report.number("DISCHARGE.road") < report.number("DISCHARGE.outlet")
+    hazard = np.array(Image.open("catchment/storm-hazard.tif"))
+    assert np.array_equal(np.isfinite(hazard), has_data)

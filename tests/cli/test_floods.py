@@ -3,11 +3,12 @@ import signal
 import subprocess
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 import xarray
 from conftest import attempt, needs_gdal, nijimi, refusal
-from long_run import flood_fields, flood_readings, start, write_flood
+from long_run import flood_fields, flood_readings, interrupt, start, write_flood
 from PIL import Image
 
 UTM = 'PROJCS["WGS 84 / UTM zone 33N",GEOGCS["WGS 84",DATUM["WGS_1984",SPHEROID["WGS 84",6378137,298.257223563]],PRIMEM["Greenwich",0],UNIT["degree",0.0174532925199433]],PROJECTION["Transverse_Mercator"],PARAMETER["central_meridian",15],PARAMETER["scale_factor",0.9996],PARAMETER["false_easting",500000],UNIT["metre",1]]'
@@ -151,6 +152,31 @@ def test_a_resumed_flood_has_the_same_bits(precision):
     resumed = nijimi("run", "case.toml", "--resume", "--precision", precision)
     assert flood_fields() == fields
     assert flood_readings(resumed) == pytest.approx(flood_readings(unbroken), rel=1e-12)
+
+
+FORMAT_1_ARRAYS = """arrival_time depth initial_volume max_depth max_speed river_discharge river_velocity
+    river_volume totals velocity_x velocity_y""".split()
+
+
+def test_a_floods_checkpoint_in_format_1_resumes():
+    """It had no hazard and no peaks, and its cases had no soil or breaches."""
+    write_flood()
+    lines = Path("case.toml").read_text().splitlines(keepends=True)
+    Path("case.toml").write_text("".join(n for n in lines if not n.startswith(("inf", "levee"))))
+    unbroken = nijimi("run", "case.toml")
+    with h5py.File("out.h5") as result:
+        hazard = result["hazard"][:]
+    Path("out.csv").write_text("")
+    interrupt("--force", rows=30)
+    with h5py.File("out.checkpoint", "r+") as file:
+        for name in set(file) - set(FORMAT_1_ARRAYS):
+            del file[name]
+        file.attrs["format_version"] = 1
+    resumed = nijimi("run", "case.toml", "--resume")
+    for key in ("MASS", "DISCHARGE.river", "PEAK.field"):
+        assert resumed.number(key) == pytest.approx(unbroken.number(key), rel=1e-12)
+    with h5py.File("out.h5") as result:
+        assert not (result["hazard"][:] < hazard - 1e-12).any()
 
 
 def test_a_run_that_starts_from_a_result_has_its_rivers_soil_and_breaches():

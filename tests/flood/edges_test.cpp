@@ -73,6 +73,29 @@ TEST(FloodEdges, LargeTheTiltedVCatchment) {
   EXPECT_NEAR(solved.probe("mouth"), normal, 0.005 * normal);
 }
 
+// With planes that fall only towards the channel, each is a kinematic wave that feeds another.
+TEST(FloodEdges, LargeTheVCatchmentRisesAsAKinematicWave) {
+  const auto advance = [](std::vector<double>& depths, double length, double conveyance,
+                          double supply) {
+    double flow = 0;
+    for (double& depth : depths) {
+      const double arriving = std::exchange(flow, conveyance * std::pow(depth, 5.0 / 3));
+      depth += supply + (arriving - flow) * static_cast<double>(depths.size()) / length;
+    }
+    return flow;
+  };
+  std::vector<double> plane(200), channel(200);
+  double expected = 0;
+  for (int second = 0; second < 2400; ++second) {
+    const double from_plane = advance(plane, 800, std::sqrt(0.05) / 0.015, 3e-6);
+    expected = 20 * advance(channel, 1000, std::sqrt(0.02) / 0.15, 3e-6 + from_plane / 10);
+  }
+  const Solved solved = Solved::example(
+      "verification/v-catchment",
+      {"time.end=2400", "terrain.elevation=abs(x) < 10 ? 0.02 * y : 21 + 0.05 * abs(x)"});
+  EXPECT_NEAR(solved.readings.at("DISCHARGE.outlet"), expected, 0.01 * expected);
+}
+
 TEST(FloodEdges, BadInputIsNamed) {
   const auto expect = [](const std::string& setting, const std::string& words) {
     EXPECT_TRUE(mentions(refusal([&] { Solved(strip, {setting}); }), words));

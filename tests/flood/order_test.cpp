@@ -126,6 +126,14 @@ TEST(FloodOrder, MacDonaldsChannel) {
   }
 }
 
+// Its banks are staircases, which hold the water back. This keeps that from growing.
+TEST(FloodSteps, LargeADiagonalChannelRunsSomewhatDeep) {
+  const double depth =
+      Solved::example("verification/diagonal-channel", {"time.end=2500"}).probe("middle");
+  EXPECT_GT(depth, 0.969);
+  EXPECT_LT(depth, 1.2 * 0.969);
+}
+
 // Critical flow on the crest needs a head of 0.50 m, and a square-edged weir's law 0.56 m.
 TEST(FloodSteps, AnEmbankmentIsAWeirOnAnyGrid) {
   for (const char* order : {"order=1", "order=2"}) {
