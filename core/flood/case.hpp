@@ -92,6 +92,11 @@ struct Survey {
   std::optional<std::array<std::size_t, 2>> banks{};  // the points that bound its channel
 
   double bed() const { return std::ranges::min(points, {}, &Sounding::level).level; }
+  // Between its crests.
+  double half_width() const {
+    return (points.back().offset - points.front().offset) / 2 +
+           side_slope * (crests[0] - points.front().level);
+  }
 };
 
 struct Reach {

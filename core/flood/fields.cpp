@@ -23,10 +23,10 @@ const std::vector<FloodField>& field_table() {
       {{"level", "m", centres, frames, warm, false, 0}, depth, "river_level", true},
       {{"velocity_x", "m/s", centres, frames, warm, true, 0},
        [](const Flood& flood) { return flood.surface().state().water.u; },
-       "river_velocity"},
+       "river_part_speed"},
       {{"velocity_y", "m/s", centres, frames, warm, true, 0},
        [](const Flood& flood) { return flood.surface().state().water.v; },
-       "river_velocity"},
+       "river_part_speed"},
       {{"elevation", "m", centres, fixed, relief, false, 0},
        [](const Flood& flood) { return flood.surface().ground(); },
        nullptr},
@@ -52,42 +52,56 @@ const FloodField& field_named(const std::string& name) {
                             [](const FloodField& field) { return field.info.name; });
 }
 
-double velocity_in(const RiverMap& map, int pool, int axis, const std::vector<double>& by_link) {
+// Of the flow in a pool: one part of a unit vector.
+double direction_in(const RiverMap& map, int pool, int axis,
+                    const std::vector<double>& discharges) {
   const auto [first, count] = map.pools[pool].links;
-  double sum = 0;
+  Point sum{};
   for (const int link : std::span(map.pool_links).subspan(first, count)) {
     const Point& from = map.pool_places[map.links[link].pools[0]];
     const Point& to = map.pool_places[map.links[link].pools[1]];
-    sum += by_link[link] * (to[axis] - from[axis]) / map.links[link].length;
+    for (int each = 0; each < 2; ++each)
+      sum[each] += discharges[link] * (to[each] - from[each]) / map.links[link].length;
   }
-  return sum / count;
+  return sum[axis] == 0 ? 0 : sum[axis] / distance_in_plan(sum, {});
 }
 
-// Calls show(position in the box, what is stored there, the bed) for each cell of a channel.
-template <class Show>
-void visit_channels(const Domain& domain, const Flood& flood, const FloodField& field,
-                    const Box& box, const Show& show) {
-  const RiverMap& map = domain.rivers;
-  const Box grid = domain.problem.grid.box();
-  const auto first = map.channel.lower_bound(grid.position(box.lo));
-  const auto end = map.channel.upper_bound(grid.position(box.cell_at(box.count() - 1)));
-  if (first == end) return;
-  const std::string array = field.in_rivers != nullptr ? field.in_rivers : "";
-  const std::vector<double> stored =
-      array.empty() ? std::vector<double>{} : flood.rivers().on_host(array);
-  for (auto entry = first; entry != end; ++entry) {
-    const auto [position, pool] = *entry;
-    if (!box.contains(grid.cell_at(position))) continue;
-    const double bed = map.storage(pool).bottom();
-    const double value = field.info.name == "elevation" ? bed
-                         : array.empty()                ? 0
-                         : array == "river_level"       ? stored[pool] - bed
-                         : array == "river_velocity"
-                             ? velocity_in(map, pool, field.info.name.back() - 'x', stored)
-                             : stored[pool];
-    show(box.position(grid.cell_at(position)), value, bed);
+// What the rivers show in the cells between their banks.
+class ChannelView {
+ public:
+  ChannelView(const RiverMap& map, const Rivers& rivers, const FloodField& field)
+      : map_(map),
+        field_(field),
+        is_map_(field.info.role == FieldInfo::Role::map),
+        heights_(rivers.on_host(is_map_ ? "river_max_depth" : "river_level")),
+        discharges_(rivers.on_host("river_discharge")) {
+    if (field.in_rivers != nullptr) stored_ = rivers.on_host(field.in_rivers);
   }
-}
+
+  double ground(const ChannelCell& cell) const {
+    return map_.storage(cell.pool).bottom() + cell.lift;
+  }
+
+  double value(const ChannelCell& cell) const {
+    const std::string& name = field_.info.name;
+    if (field_.in_rivers == nullptr) return name == "elevation" ? ground(cell) : 0;
+    const double deepest = heights_[cell.pool] - (is_map_ ? 0 : map_.storage(cell.pool).bottom());
+    const double depth = std::max(deepest - cell.lift, 0.0);
+    if (name.ends_with("depth") || field_.is_over_ground) return depth;
+    if (name == "arrival_time") return depth > 0 ? stored_[cell.pool] : -1;
+    if (depth == 0) return 0;
+    const double own = stored_[3 * cell.pool + cell.part];
+    if (is_map_) return name == "hazard" ? own * depth / deepest : own;
+    return own * direction_in(map_, cell.pool, name.back() - 'x', discharges_);
+  }
+
+ private:
+  const RiverMap& map_;
+  const FloodField& field_;
+  bool is_map_;
+  std::vector<double> heights_;  // the greatest depths for a map, or else the levels
+  std::vector<double> discharges_, stored_;
+};
 
 }  // namespace
 
@@ -106,10 +120,18 @@ void read_field(const Domain& domain, const Flood& flood, const std::string& nam
   download_land(field.stored(flood), land, box, values);
   std::vector<double> grounds(field.is_over_ground ? values.size() : 0);
   if (field.is_over_ground) download_land(flood.surface().ground(), land, box, grounds);
-  visit_channels(domain, flood, field, box, [&](Count n, double value, double bed) {
-    values[n] = value;
-    if (field.is_over_ground) grounds[n] = bed;
-  });
+  const Box grid = domain.problem.grid.box();
+  std::optional<ChannelView> rivers;
+  for (auto entry = domain.rivers.channel.lower_bound(grid.position(box.lo));
+       entry != domain.rivers.channel.end() &&
+       entry->first <= grid.position(box.cell_at(box.count() - 1));
+       ++entry) {
+    const Cell cell = grid.cell_at(entry->first);
+    if (!box.contains(cell)) continue;
+    if (!rivers) rivers.emplace(domain.rivers, flood.rivers(), field);
+    values[box.position(cell)] = rivers->value(entry->second);
+    if (field.is_over_ground) grounds[box.position(cell)] = rivers->ground(entry->second);
+  }
 
   // A cell that never is flooded has no arrival time and no highest level.
   const double least = name == "arrival_time" ? 0

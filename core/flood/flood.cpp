@@ -147,7 +147,7 @@ Readings Flood::read_transects(double time) {
   controls_.set(works_.fittings.settings);
   surface_.fill_halo();
   return works_.transects.read(surface_.state(), controls_,
-                               {rivers_.on_host("river_discharge"), works_.culverts.discharges,
+                               {works_.culverts.along_links(rivers_), works_.culverts.discharges,
                                 rivers_.on_host("river_spills")});
 }
 

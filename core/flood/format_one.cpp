@@ -4,7 +4,7 @@ namespace nijimi::flood {
 
 void FormatOneMigration::observe(const std::string& field, const Box& box,
                                  std::span<const double> values) {
-  if (std::ranges::none_of(domain_.problem.reaches, &Reach::is_surveyed)) return;
+  if (domain_.problem.reaches.empty()) return;
   if (field != "depth" && field != "velocity_x") return;
   domain_.cells.visit(box, [&](const Cell& cell) {
     const double value = values[box.position(cell)];

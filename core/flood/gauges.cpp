@@ -9,9 +9,9 @@ Gauges::Gauges(const Domain& domain, WatchedCells& watched)
     const Probe& probe = problem.probes[n];
     Site& site = sites_.emplace_back();
     if (const auto reach = problem.probe_reaches.at(n)) {
-      const auto [link, end] = domain.rivers.nearest(*reach, probe);
-      site.link = link;
-      site.pool = domain.rivers.links[link].pools[end];
+      const double along = domain.rivers.along(*reach, probe);
+      site.link = domain.rivers.link_at(*reach, along);
+      site.pool = domain.rivers.pool_at(*reach, along);
       continue;
     }
     domain.land_at(probe.at, probe.origin + ": " + probe.name, "give it a reach");
@@ -53,10 +53,10 @@ void Gauges::take_peaks_from(const std::function<double(const Cell&)>& max_depth
   }
 }
 
-Readings Gauges::read_present(const Rivers& rivers) const {
+Readings Gauges::read_present(const Rivers& rivers, const std::vector<double>& discharges) const {
   const FloodCase& problem = domain_.problem;
   const std::vector<double> levels = rivers.on_host("river_level");
-  const std::vector<double> discharges = rivers.on_host("river_discharge");
+
   const auto depth_in = [&](int pool) {
     return levels[pool] - domain_.rivers.storage(pool).bottom();
   };

@@ -17,7 +17,8 @@ class Gauges {
   // For a state whose peaks only a map knows.
   void take_peaks_from(const std::function<double(const Cell&)>& max_depth);
 
-  Readings read_present(const Rivers& rivers) const;
+  // `discharges` are by link.
+  Readings read_present(const Rivers& rivers, const std::vector<double>& discharges) const;
   Readings read_speeds_and_peaks(const Rivers& rivers) const;
 
   std::vector<double> peaks, peak_times;  // by probe; a river keeps its own

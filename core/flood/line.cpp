@@ -1,5 +1,7 @@
 #include "flood/line.hpp"
 
+#include <map>
+#include <optional>
 #include <set>
 
 namespace nijimi::flood {
@@ -86,6 +88,54 @@ std::vector<std::pair<double, bool>> Line::crossings_by(const Line& other) const
     }
   }
   return crossings;
+}
+
+Lines joined(const Lines& pieces, double gap) {
+  const auto end_of = [&](std::size_t end) {
+    const std::vector<Point>& points = pieces[end / 2].points();
+    return end % 2 == 0 ? points.front() : points.back();
+  };
+  const auto square_of = [&](const Point& point) {
+    return std::pair{std::floor(point[0] / gap), std::floor(point[1] / gap)};
+  };
+  std::map<std::pair<double, double>, std::vector<std::size_t>> ends;
+  for (std::size_t end = 0; end < 2 * pieces.size(); ++end)
+    ends[square_of(end_of(end))].push_back(end);
+  std::vector<bool> is_used(pieces.size());
+  const auto extend = [&](std::vector<Point>& points) {
+    const auto [x, y] = square_of(points.back());
+    std::optional<std::size_t> next;
+    double nearest = gap;
+    for (int n = 0; n < 9; ++n) {
+      for (const std::size_t end : ends[{x + n % 3 - 1, y + (n - n % 3) / 3.0 - 1}]) {
+        const double distance = distance_in_plan(end_of(end), points.back());
+        if (is_used[end / 2] || distance >= nearest) continue;
+        next = end;
+        nearest = distance;
+      }
+    }
+    if (!next) return false;
+    is_used[*next / 2] = true;
+    const std::vector<Point>& more = pieces[*next / 2].points();
+    if (*next % 2 == 0)
+      points.insert(points.end(), more.begin(), more.end());
+    else
+      points.insert(points.end(), more.rbegin(), more.rend());
+    return true;
+  };
+  Lines lines;
+  for (std::size_t first = 0; first < pieces.size(); ++first) {
+    if (is_used[first]) continue;
+    is_used[first] = true;
+    std::vector<Point> points = pieces[first].points();
+    for (int way = 0; way < 2; ++way) {
+      while (extend(points)) {
+      }
+      std::ranges::reverse(points);
+    }
+    lines.emplace_back(points);
+  }
+  return lines;
 }
 
 std::vector<Crossing> crossings_of(const Line& line, const Grid& grid) {

@@ -52,6 +52,10 @@ class Line {
 
 using Lines = std::vector<Line>;
 
+// A GIS holds a long line in pieces, each drawn either way. This joins those whose ends are within
+// `gap`, in the direction of the first.
+Lines joined(const Lines& pieces, double gap);
+
 // A face of a cell. That cell may lie just beyond the grid.
 struct Face {
   Cell cell;

@@ -73,7 +73,8 @@ class FloodModel : public Model {
   }
 
   Readings readings() override {
-    Readings readings = works_.gauges.read_present(flood_->rivers());
+    Readings readings =
+        works_.gauges.read_present(flood_->rivers(), works_.culverts.along_links(flood_->rivers()));
     for (std::size_t n = 0; n < case_.culverts.size(); ++n)
       readings.add("DISCHARGE." + case_.culverts[n].name, works_.culverts.discharges[n]);
     readings.add(flood_->read_transects(clock_.time));

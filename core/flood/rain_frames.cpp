@@ -178,12 +178,14 @@ std::vector<double> RainFrames::rates(const Spell& spell, const Box& pixels) con
       spell.less_frame ? file->read(*spell.less_frame, pixels) : std::vector<double>(values.size());
   for (std::size_t n = 0; n < values.size(); ++n) {
     // Packing and rounding leave a little less than no rain. Radars mark gaps with more.
-    const double noise = 1e-6 * (earlier[n] + 1 / spell.mm_per_hour);
+    const double noise = 1e-6 * earlier[n] + 0.01 / spell.mm_per_hour;
     const double change = values[n] - earlier[n];
     const double slack = noise + (spell.less_frame ? 1.01 : 0.51) * file->resolution;
     if (values[n] >= 0 && change < -slack && earlier[n] < 1e20) {
       throw InputError(
-          fmt::format("{}: the total so far falls at t = {} s", origin, brief(spell.period.to)));
+          fmt::format("{}: the total so far falls at t = {} s; if it starts again there, give its "
+                      "times bounds that say so",
+                      origin, brief(spell.period.to)));
     }
     const double rate = std::max(change, 0.0) * spell.mm_per_hour;
     values[n] =

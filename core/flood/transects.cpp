@@ -2,11 +2,12 @@
 
 namespace nijimi::flood {
 
-Transects::Transects(const Domain& domain, const Edges& edges) : domain_(domain) {
+Transects::Transects(const Domain& domain, const Edges& edges, const Culverts& culverts)
+    : domain_(domain) {
   const FloodCase& problem = domain.problem;
   for (const NamedLines& given : problem.transects) {
     Transect& transect = transects_.emplace_back(Transect{given.name});
-    add_conduits(given.lines, transect);
+    add_conduits(given.lines, culverts, transect);
     if (!add_faces(given.lines, transect) && transect.links.empty() && transect.culverts.empty()) {
       throw InputError(given.origin + ": " + given.name +
                        " crosses no land or river; a line takes the terrain's own coordinates");
@@ -42,7 +43,8 @@ bool Transects::add_faces(const Lines& lines, Transect& transect) const {
   return has_faces;
 }
 
-void Transects::add_conduits(const Lines& lines, Transect& transect) const {
+void Transects::add_conduits(const Lines& lines, const Culverts& culverts,
+                             Transect& transect) const {
   const FloodCase& problem = domain_.problem;
   for (const Line& line : lines) {
     // What the line crosses from right to left flows across it from left to right.
@@ -51,6 +53,7 @@ void Transects::add_conduits(const Lines& lines, Transect& transect) const {
         transect.links.push_back({domain_.rivers.link_at(reach, along), is_from_left ? -1.0 : 1.0});
     }
     for (int n = 0; n < std::ssize(problem.culverts); ++n) {
+      if (culverts.follows_river(n)) continue;
       const auto& ends = problem.culverts[n].ends;
       for (const auto& [along, is_from_left] : line.crossings_by(Line({ends[0], ends[1]})))
         transect.culverts.push_back({n, is_from_left ? 1.0 : -1.0});

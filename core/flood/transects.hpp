@@ -1,6 +1,7 @@
 #pragma once
 
 #include "flood/structures/controls.hpp"
+#include "flood/structures/culverts.hpp"
 #include "flood/structures/edges.hpp"
 #include "model/readings.hpp"
 
@@ -15,7 +16,7 @@ class Transects {
   };
 
   // Refuses a transect that no water can cross.
-  Transects(const Domain& domain, const Edges& edges);
+  Transects(const Domain& domain, const Edges& edges, const Culverts& culverts);
 
   bool is_empty() const { return transects_.empty(); }
 
@@ -34,7 +35,7 @@ class Transects {
   };
 
   bool add_faces(const Lines& lines, Transect& transect) const;
-  void add_conduits(const Lines& lines, Transect& transect) const;
+  void add_conduits(const Lines& lines, const Culverts& culverts, Transect& transect) const;
 
   const Domain& domain_;
   std::vector<Transect> transects_;

@@ -28,7 +28,7 @@ struct Works {
         culverts(domain, fittings),
         inflows(domain, fittings.fed_cells),
         gauges(domain, fittings.watched),
-        transects(domain, edges),
+        transects(domain, edges, culverts),
         river_start(domain.problem, domain.rivers, notes) {}
 };
 

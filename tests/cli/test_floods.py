@@ -159,7 +159,7 @@ FORMAT_1_ARRAYS = """arrival_time depth initial_volume max_depth max_speed river
 
 
 def test_a_floods_checkpoint_in_format_1_resumes():
-    """It had no hazard and no peaks, and its cases had no soil or breaches."""
+    """It had no hazard, peaks or velocities in rivers, and its cases had no soil or breaches."""
     write_flood()
     lines = Path("case.toml").read_text().splitlines(keepends=True)
     Path("case.toml").write_text("".join(n for n in lines if not n.startswith(("inf", "levee"))))
@@ -171,12 +171,15 @@ def test_a_floods_checkpoint_in_format_1_resumes():
     with h5py.File("out.checkpoint", "r+") as file:
         for name in set(file) - set(FORMAT_1_ARRAYS):
             del file[name]
+        x, y = np.meshgrid(np.arange(5, 450, 10), np.arange(5, 380, 10))
+        is_in_river = abs(y - 100 - 0.4 * x) < 5.5 * np.hypot(1, 0.4)
+        file["velocity_x"][...] = np.where(is_in_river, np.nan, file["velocity_x"])
         file.attrs["format_version"] = 1
     resumed = nijimi("run", "case.toml", "--resume")
     for key in ("MASS", "DISCHARGE.river", "PEAK.field"):
         assert resumed.number(key) == pytest.approx(unbroken.number(key), rel=1e-12)
     with h5py.File("out.h5") as result:
-        assert not (result["hazard"][:] < hazard - 1e-12).any()
+        assert not (result["hazard"][:] < hazard - 1e-12)[~is_in_river].any()
 
 
 def test_a_run_that_starts_from_a_result_has_its_rivers_soil_and_breaches():

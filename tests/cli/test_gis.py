@@ -205,6 +205,18 @@ def test_a_levee_from_a_file_is_the_one_that_is_listed():
     )
 
 
+def test_a_levee_in_pieces_is_one_line_whichever_way_they_are_drawn():
+    pieces = [[[100, 30], [100, 54.8]], [[100, 105], [100, 55.2]], [[100, 30], [100, -5]]]
+    write_shapes("dyke.shp", "LineString", *((points, 1) for points in pieces))
+    flows = [
+        run(
+            "boundary={x_min.level=1, x_max='open'}", f"levee=[{{name='dyke', crest=0.8, {line}}}]"
+        ).number("DISCHARGE.dyke")
+        for line in ("line.file='dyke.shp'", f"line={placed([[100, -5], [100, 105]])}")
+    ]
+    assert flows[0] == flows[1] > 10
+
+
 def test_bad_vector_files_are_named():
     write_shapes("wells.gpkg", "Point", ([5, 5], 1))
     assert "neither a line nor a polygon" in refused("area=[{file='wells.gpkg', raise=1}]")

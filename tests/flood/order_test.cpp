@@ -152,6 +152,21 @@ TEST(FloodSteps, AnEmbankmentIsAWeirOnAnyGrid) {
   }
 }
 
+// Its lip is a bank, along which the slope on its other side would go on.
+TEST(FloodSteps, APitBetweenBuildingsStaysCalm) {
+  for (const char* order : {"order=1", "order=2"}) {
+    const Solved solved(R"toml(
+      model = "flood"
+      grid = { cells = [9, 9], size = [18, 18] }
+      terrain = { elevation = "16 * (y - x > 1) + y / 50 - 0.1 * (abs(x - 9) + abs(y - 9) < 1)", manning = 0.02 }
+      rain.mm_per_hour = 150
+      boundary.rim = "open"
+      time.end = 200)toml",
+                        {order});
+    EXPECT_LT(std::ranges::max(solved.fields.at("max_speed")), 0.5);
+  }
+}
+
 // Friction holds the film back at each change of slope, so it does not fall there as from a brink.
 TEST(FloodSteps, RainStaysOnRoughUnevenGround) {
   const auto stored = [](const char* cells) {

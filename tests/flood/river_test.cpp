@@ -138,6 +138,44 @@ TEST(River, ItsChannelAndOverbanksEachHaveTheirOwnConveyance) {
   }
 }
 
+TEST(River, ItsOverbanksShowTheirOwnDepthAndSpeed) {
+  const std::vector<std::array<double, 2>> compound{{0, 9},  {0, 1},  {40, 1},  {40, 0},
+                                                    {60, 0}, {60, 1}, {100, 1}, {100, 9}};
+  const Solved solved(
+      canal, {surveyed_canal({{0, compound}, {2000, compound}}, "[0.06,0.03,0.06]"),
+              "node.top.discharge=60", "grid={cells=[1,12],size=[10,120],origin=[995,-60]}",
+              "time.end=15000"});
+  const double depth = solved.probe("half");
+  const auto expect_cell = [&](int j, double wet, double speed) {
+    EXPECT_NEAR(solved.field[j], wet, 1e-9);
+    EXPECT_NEAR(solved.fields.at("level")[j], 1 + depth, 1e-9);
+    EXPECT_NEAR(solved.fields.at("velocity_x")[j], speed, 0.002 * speed);
+  };
+  expect_cell(6, depth, manning_discharge(20 * depth, 22) / (20 * depth));
+  expect_cell(2, depth - 1, manning_discharge(40 * (depth - 1), 39 + depth) / (80 * (depth - 1)));
+}
+
+TEST(River, PassesUnderARoadWhereverItsPoolsFall) {
+  std::vector<double> levels;
+  for (const double road : {1046.0, 1020.0}) {
+    const Solved solved(
+        canal, {surveyed_canal({{0, rectangle(10)},
+                                {road - 1, rectangle(10)},
+                                {road, rectangle(10, 6)},
+                                {road + 8, rectangle(10, 6)},
+                                {road + 9, rectangle(10)},
+                                {2000, rectangle(10)}}),
+                fmt::format(
+                    "culvert=[{{name='box',from=[{},0],to=[{},0],width=4,height=2,manning=0.013}}]",
+                    road - 2, road + 10),
+                fmt::format("transect=[{{name='below',line=[[{0},-9],[{0},9]]}}]", road + 15)});
+    EXPECT_NEAR(solved.readings.at("DISCHARGE.box"), 20, 0.1);
+    EXPECT_NEAR(solved.readings.at("DISCHARGE.below"), 20, 0.1);
+    levels.push_back(solved.readings.at("LEVEL.half"));
+  }
+  EXPECT_NEAR(levels[0], levels[1], 0.05);
+}
+
 const std::string meadow = R"toml(
   model = "flood"
   grid = { cells = [20, 12], size = [200, 120], origin = [0, -60] }
@@ -244,6 +282,10 @@ TEST(River, BadInputIsNamed) {
   };
   expect("reach.main.to=sea", "there is no node called sea");
   expect("probe.field.at=[105,5]", "field is in a river's channel");
+  EXPECT_TRUE(mentions(refusal([] {
+                         Solved(meadow, {"reach.main.section.width=1", "probe.field.at=[90,9]"});
+                       }),
+                       "field is in a river's channel"));
   expect("probe.field.reach=brook", "there is no reach called brook");
   expect("node.top={name='top',at=[0,0]}", "node.top.bed: is missing");
   expect("probe=[{name='far',at=[100,900],reach='main'}]", "far is 89");

@@ -199,6 +199,16 @@ TEST(Flood, SinglePrecisionIsNotHarmedByHeight) {
   }
 }
 
+TEST(Flood, LargeSinglePrecisionKeepsItsBalanceOverManySteps) {
+  for (const char* ground :
+       {"terrain.elevation=0", "terrain.elevation=sin(x / 9) * cos(y / 7) / 9"}) {
+    const Solved solved(tray, {ground, "initial.level=5", "rain.mm_per_hour=1", "time.end=25000"},
+                        {.is_single = true});
+    EXPECT_GT(solved.clock.steps, 35'000);
+    EXPECT_LT(solved.summary.balances[0].error, 2e-6);
+  }
+}
+
 TEST(Flood, BadInputIsNamed) {
   const auto expect = [](const std::string& setting, const std::string& words) {
     EXPECT_TRUE(mentions(refusal([&] {

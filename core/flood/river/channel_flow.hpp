@@ -41,18 +41,19 @@ struct Channels {
            section.part * (profile(shapes[section.shapes[1]].whole).at(depth).integral - first);
   }
 
+  constexpr ProfileRow wet_part(const Shape& shape, int part, double depth) const {
+    return shape.parts[part].count > 0 ? profile(shape.parts[part]).at(depth) : ProfileRow{};
+  }
+
   // The discharge on a slope of 1: A R^(2/3) / n, summed over the channel and its overbanks.
   NIJIMI_ROUTINE double conveyance(const Section& section, double depth) const {
     double sum = 0;
     for (int survey = 0; survey < (section.part == 0 ? 1 : 2); ++survey) {
       const Shape& shape = shapes[section.shapes[survey]];
       for (int part = 0; part < 3; ++part) {
-        const ProfileRow wet =
-            shape.parts[part].count > 0 ? profile(shape.parts[part]).at(depth) : ProfileRow{};
-        if (!(wet.integral > 1e-20)) continue;
-        const double radius = wet.integral / wet.perimeter;
-        sum += (survey == 0 ? 1 - section.part : section.part) * wet.integral * radius *
-               inverse_cube_root(radius) / shape.manning[part];
+        const ProfileRow wet = wet_part(shape, part, depth);
+        sum += (survey == 0 ? 1 - section.part : section.part) * wet.integral *
+               wet.speed_on_unit_slope(shape.manning[part]);
       }
     }
     return sum;
@@ -145,12 +146,39 @@ struct Channels {
     return conveyance(section, level[pool] - section.bed) * std::sqrt(node_values[pool]);
   }
 
-  // The mean of its links'.
+  // Its links' discharge through its own section. While it fills, that could be any speed.
   NIJIMI_INLINE double speed_in(int pool) const {
     const auto [first, count] = pools[pool].links;
     double sum = 0;
-    for (int n = first; n < first + count; ++n) sum += std::abs(velocity[pool_links[n]]);
-    return sum / count;
+    double fastest = 0;
+    for (int n = first; n < first + count; ++n) {
+      const RiverLink& link = links[pool_links[n]];
+      const Section& section = end_of(link, link.pools[0] == pool ? 0 : 1);
+      sum += std::abs(discharge[pool_links[n]]) /
+             greater(area(section, level[pool] - section.bed), 1e-20);
+      fastest = greater(fastest, std::abs(velocity[pool_links[n]]));
+    }
+    return lesser(sum / count, fastest);
+  }
+
+  // The speed in each part of a pool's section over their mean. By Manning's law, as all have one
+  // slope.
+  NIJIMI_INLINE std::array<double, 3> speed_ratios(int pool) const {
+    const RiverLink& link = links[pool_links[pools[pool].links.first]];
+    const Section& section = end_of(link, link.pools[0] == pool ? 0 : 1);
+    const Shape& shape = shapes[section.shapes[section.part < 0.5 ? 0 : 1]];
+    if (shape.parts[0].count + shape.parts[2].count == 0) return {1, 1, 1};
+    std::array<double, 3> speeds{};
+    double wetted = 0;
+    double carried = 0;
+    for (int part = 0; part < 3; ++part) {
+      const ProfileRow wet = wet_part(shape, part, level[pool] - section.bed);
+      speeds[part] = wet.speed_on_unit_slope(shape.manning[part]);
+      wetted += wet.integral;
+      carried += wet.integral * speeds[part];
+    }
+    for (double& speed : speeds) speed *= carried > 0 ? wetted / carried : 0;
+    return speeds;
   }
 
   NIJIMI_INLINE void add_link_limit(int index, CflLimit& limit) const {

@@ -83,6 +83,22 @@ std::vector<ProfileRow> section_rows(const Survey& survey, std::size_t first, st
   return rows;
 }
 
+Survey::Sounding lowest_between(const Survey& survey, double from, double to) {
+  Survey::Sounding lowest{from, INFINITY};
+  for (std::size_t n = 1; n < survey.points.size(); ++n) {
+    const auto [a, b] =
+        std::ranges::minmax({survey.points[n - 1], survey.points[n]}, {}, &Survey::Sounding::level);
+    if (survey.points[n].offset < from || survey.points[n - 1].offset > to) continue;
+    const double offset = std::clamp(a.offset, from, to);
+    const double level =
+        offset == a.offset
+            ? a.level
+            : std::lerp(a.level, b.level, (offset - a.offset) / (b.offset - a.offset));
+    if (level < lowest.level) lowest = {offset, level};
+  }
+  return lowest;
+}
+
 void add_to_pool(std::vector<ProfileRow>& pool, const Profile& section, double length,
                  double lift) {
   std::vector<ProfileRow> lifted(section.rows, section.rows + section.count);

@@ -5,6 +5,7 @@
 #include "base/inline.hpp"
 #include "base/order.hpp"
 #include "flood/case.hpp"
+#include "flood/surface/arithmetic.hpp"
 
 namespace nijimi::flood {
 
@@ -18,6 +19,13 @@ struct ProfileRow {
   double width_slope = 0;
   double perimeter = 0;
   double perimeter_slope = 0;
+
+  // Of a cross-section: R^(2/3) / n.
+  NIJIMI_INLINE double speed_on_unit_slope(double manning) const {
+    if (!(integral > 1e-20)) return 0;
+    const double radius = integral / perimeter;
+    return radius * inverse_cube_root(radius) / manning;
+  }
 
   constexpr ProfileRow raised_to(double new_level) const {
     const double rise = new_level - level;
@@ -81,6 +89,9 @@ std::vector<ProfileRow> section_rows(const Survey& survey, std::size_t first, st
 
 // The points that bound a survey's channel: those given, or else the tops of its banks.
 std::array<std::size_t, 2> channel_of(const Survey& survey);
+
+// The lowest point of a survey between two offsets.
+Survey::Sounding lowest_between(const Survey& survey, double from, double to);
 
 // Adds `length` metres of a section to a pool. Its bed is at `lift`.
 void add_to_pool(std::vector<ProfileRow>& pool, const Profile& section, double length, double lift);

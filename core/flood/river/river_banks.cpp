@@ -8,6 +8,7 @@ namespace nijimi::flood {
 // A short piece of a reach: no longer than half a cell, and with crests that are nearly level.
 struct RiverMap::Station {
   PathPoint place;
+  double along;
   int pool;
   double length;
   double half_width;  // between the banks
@@ -20,8 +21,9 @@ struct RiverMap::LoosePiece {
 };
 
 void RiverMap::lay_on_grid() {
+  std::map<Count, double> distances;
   for (int reach = 0; reach < std::ssize(case_.reaches); ++reach) {
-    for (const Station& station : stations(reach)) mark_channel(station);
+    for (const Station& station : stations(reach)) mark_channel(reach, station, distances);
   }
   std::vector<LoosePiece> pieces;
   for (int reach = 0; reach < std::ssize(case_.reaches); ++reach) {
@@ -36,9 +38,9 @@ void RiverMap::lay_on_grid() {
   join_banks(std::move(pieces));
 
   std::vector<std::vector<Cell>> cells_of(pools.size());
-  for (const auto& [position, pool] : channel) {
+  for (const auto& [position, part] : channel) {
     const Cell cell = case_.grid.box().cell_at(position);
-    if (case_.has_data(cell)) cells_of[pool].push_back(cell);
+    if (case_.has_data(cell)) cells_of[part.pool].push_back(cell);
   }
   pool_cells = flatten(cells_of, pools, &Pool::cells);
 }
@@ -51,10 +53,6 @@ std::vector<RiverMap::Station> RiverMap::stations(int reach_index) const {
     const BetweenSurveys place(reach, along);
     return std::array{place.of(reach, [](const Survey& survey) { return survey.crests[0]; }),
                       place.of(reach, [](const Survey& survey) { return survey.crests[1]; })};
-  };
-  const auto half_width = [](const Survey& survey) {
-    const double flare = survey.side_slope * (survey.crests[0] - survey.points.front().level);
-    return (survey.points.back().offset - survey.points.front().offset) / 2 + flare;
   };
 
   std::vector<Station> list;
@@ -71,26 +69,62 @@ std::vector<RiverMap::Station> RiverMap::stations(int reach_index) const {
       const double length = stretch / static_cast<double>(count);
       for (Count piece = 0; piece < count; ++piece) {
         const double along = breaks[n - 1] + (static_cast<double>(piece) + 0.5) * length;
-        list.push_back({reach.path.at(along), links[span.first + half / 2].pools[half % 2], length,
-                        BetweenSurveys(reach, along).of(reach, half_width), crests_at(along)});
+        list.push_back({reach.path.at(along), along, links[span.first + half / 2].pools[half % 2],
+                        length,
+                        BetweenSurveys(reach, along).of(reach, std::mem_fn(&Survey::half_width)),
+                        crests_at(along)});
       }
     }
   }
   return list;
 }
 
-void RiverMap::mark_channel(const Station& station) {
+// It shows the lowest ground within its width, so that a narrow channel is not missed.
+ChannelCell RiverMap::channel_cell(int reach_index, const Station& station,
+                                   double rightward) const {
+  const Reach& reach = case_.reaches[reach_index];
+  const BetweenSurveys place(reach, station.along);
+  const auto lowest_point = [&](const Survey& survey) {
+    const auto offset_at = [&](double distance) {
+      return std::lerp(survey.points.front().offset, survey.points.back().offset,
+                       std::clamp(0.5 + distance / (2 * station.half_width), 0.0, 1.0));
+    };
+    const double half_cell = case_.grid.spacing(0) / 2;
+    return lowest_between(survey, offset_at(rightward - half_cell),
+                          offset_at(rightward + half_cell));
+  };
+  const Survey& survey = reach.surveys[place.surveys[place.part < 0.5 ? 0 : 1]];
+  const auto [left, right] = channel_of(survey);
+  const double offset = lowest_point(survey).offset;
+  return {
+      station.pool,
+      place.of(reach, [&](const Survey& each) { return lowest_point(each).level - each.bed(); }),
+
+      offset < survey.points[left].offset    ? 0
+      : offset > survey.points[right].offset ? 2
+                                             : 1};
+}
+
+// A cell belongs to the station that is abreast of it, and outside a bend to the nearest.
+void RiverMap::mark_channel(int reach, const Station& station, std::map<Count, double>& distances) {
   const Grid& grid = case_.grid;
   const Point& at = station.place.at;
-  const double radius = station.half_width;
+  const Point& heading = station.place.heading;
+  const double radius = station.half_width + station.length;
   visit_cells(
       grid.cells_between({at[0] - radius, at[1] - radius, 0}, {at[0] + radius, at[1] + radius, 0}),
       [&](const Cell& cell) {
         const Point centre = grid.centre(cell);
-        if (distance_in_plan(centre, at) >= radius) return;
-        const auto distance = [&](int pool) { return distance_in_plan(centre, pool_places[pool]); };
-        int& pool = channel.emplace(grid.box().position(cell), station.pool).first->second;
-        if (distance(station.pool) < distance(pool)) pool = station.pool;
+        const double ahead = (centre[0] - at[0]) * heading[0] + (centre[1] - at[1]) * heading[1];
+        const double rightward =
+            (centre[0] - at[0]) * heading[1] - (centre[1] - at[1]) * heading[0];
+        const double distance = distance_in_plan(centre, at);
+        const bool is_abreast = std::abs(ahead) <= 0.501 * station.length;
+        if ((is_abreast ? std::abs(rightward) : distance) >= station.half_width) return;
+        const auto [nearest, is_new] = distances.emplace(grid.box().position(cell), distance);
+        if (!is_new && nearest->second <= distance) return;
+        nearest->second = distance;
+        channel.insert_or_assign(nearest->first, channel_cell(reach, station, rightward));
       });
 }
 

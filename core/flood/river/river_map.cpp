@@ -114,7 +114,7 @@ void RiverMap::cut_into_links(const Reach& reach, std::vector<std::vector<Profil
 
 std::optional<int> RiverMap::pool_in(const Cell& cell) const {
   const auto found = channel.find(case_.grid.box().position(cell));
-  return found == channel.end() ? std::nullopt : std::optional(found->second);
+  return found == channel.end() ? std::nullopt : std::optional(found->second.pool);
 }
 
 int RiverMap::link_at(int reach, double along) const {
@@ -135,20 +135,26 @@ double RiverMap::higher_crest(int reach, double along) const {
                   place.of(given, [](const Survey& survey) { return survey.crests[1]; }));
 }
 
-std::pair<int, int> RiverMap::nearest(int reach, const Probe& probe) const {
-  const auto distance = [&](std::pair<int, int> end) {
-    return distance_in_plan(pool_places[links[end.first].pools[end.second]], probe.at);
-  };
-  const Span span = reach_links[reach];
-  std::pair best{span.first, 0};
-  for (int link = span.first; link < span.first + span.count; ++link) {
-    if (distance({link, 1}) < distance(best)) best = {link, 1};
+double RiverMap::along(int reach, const Probe& probe) const {
+  const Line& path = case_.reaches[reach].path;
+  if (const double distance = path.distance_from(probe.at);
+      distance > links[reach_links[reach].first].length + 10 * case_.grid.spacing(0)) {
+    throw InputError(probe.origin + ": " + probe.name + " is " + brief(distance) + " m from " +
+                     case_.reaches[reach].name);
   }
-  if (distance(best) > links[span.first].length + 10 * case_.grid.spacing(0)) {
-    throw InputError(probe.origin + ": " + probe.name + " is " + brief(distance(best)) +
-                     " m from " + case_.reaches[reach].name);
+  return std::clamp(path.project(probe.at), 0.0, path.length());
+}
+
+std::optional<RiverPlace> RiverMap::place_of(const Point& point) const {
+  for (int index = 0; index < std::ssize(case_.reaches); ++index) {
+    const Reach& reach = case_.reaches[index];
+    const double along = reach.path.project(point);
+    if (along < 0 || along > reach.path.length()) continue;
+    if (distance_in_plan(point, reach.path.at(along).at) <
+        BetweenSurveys(reach, along).of(reach, std::mem_fn(&Survey::half_width)))
+      return RiverPlace{index, along};
   }
-  return best;
+  return std::nullopt;
 }
 
 double RiverMap::bytes() const {

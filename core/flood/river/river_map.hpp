@@ -9,6 +9,18 @@
 
 namespace nijimi::flood {
 
+// A cell between a river's banks.
+struct ChannelCell {
+  int pool;
+  double lift;  // of its ground, above the deepest point of the section
+  int part;     // of the section: an overbank or the channel
+};
+
+struct RiverPlace {
+  int reach;
+  double along;
+};
+
 class RiverMap {
  public:
   explicit RiverMap(const FloodCase& problem);
@@ -19,12 +31,15 @@ class RiverMap {
   // The pool that a cell between the banks belongs to.
   std::optional<int> pool_in(const Cell& cell) const;
 
+  // Of a point between the banks, however narrow the river is.
+  std::optional<RiverPlace> place_of(const Point& point) const;
+
   int link_at(int reach, double along) const;
   int pool_at(int reach, double along) const;
   double higher_crest(int reach, double along) const;
 
-  // The link of a reach that is nearest to a probe, and its end that is. Refuses one far away.
-  std::pair<int, int> nearest(int reach, const Probe& probe) const;
+  // How far along a reach a probe stands. Refuses one far away.
+  double along(int reach, const Probe& probe) const;
 
   // What the device needs for them.
   double bytes() const;
@@ -40,7 +55,7 @@ class RiverMap {
   std::vector<BankPiece> bank_pieces;
   std::vector<int> pool_links, pool_banks;
   std::vector<Cell> pool_cells;
-  std::map<Count, int> channel;  // from a cell's position in the grid to its pool
+  std::map<Count, ChannelCell> channel;  // by position in the grid
 
  private:
   struct Station;
@@ -54,7 +69,8 @@ class RiverMap {
   // In river_banks.cpp: on the grid.
   void lay_on_grid();
   std::vector<Station> stations(int reach) const;
-  void mark_channel(const Station& station);
+  ChannelCell channel_cell(int reach, const Station& station, double rightward) const;
+  void mark_channel(int reach, const Station& station, std::map<Count, double>& distances);
   void add_bank(const Station& station, int bank, std::vector<LoosePiece>& pieces) const;
   void join_banks(std::vector<LoosePiece> pieces);
 

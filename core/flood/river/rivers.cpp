@@ -113,10 +113,16 @@ NIJIMI_INLINE void update_maps(const Channels& channels, const Rivers::Maps& map
     maps.max_depth[pool] = depth;
     maps.peak_time[pool] = time;
   }
-  if (depth < maps.arrival_depth) return;
-  maps.hazard[pool] = greater(maps.hazard[pool], depth * speed);
-  maps.max_speed[pool] = greater(maps.max_speed[pool], speed);
-  if (maps.arrival[pool] < 0) maps.arrival[pool] = time;
+  const bool is_flooded = depth >= maps.arrival_depth;
+  if (is_flooded && maps.arrival[pool] < 0) maps.arrival[pool] = time;
+  const std::array<double, 3> ratios = channels.speed_ratios(pool);
+  for (int part = 0; part < 3; ++part) {
+    const int n = 3 * pool + part;
+    const double own = maps.part_speed[n] = speed * ratios[part];
+    if (!is_flooded) continue;
+    maps.hazard[n] = greater(maps.hazard[n], depth * own);
+    maps.max_speed[n] = greater(maps.max_speed[n], own);
+  }
 }
 
 void start_river_maps(const Channels& channels, const Rivers::Maps& maps, Count pools,
@@ -198,10 +204,11 @@ Rivers::Rivers(const Domain& domain, const RiverStart& start, bool is_watched)
                add_array("level", zeros),
                add_array("velocity", start.velocities),
                add_array("discharge", start.discharges)};
-  maps_ = {add_array("speed", zeros),     add_array("max_depth", zeros),
-           add_array("peak_time", zeros), add_array("max_speed", zeros),
-           add_array("hazard", zeros),    add_array("arrival", std::vector(zeros.size(), -1.0)),
-           domain.problem.arrival_depth};
+  const std::vector<double> by_part(3 * zeros.size());
+  maps_ = {add_array("speed", zeros),        add_array("max_depth", zeros),
+           add_array("peak_time", zeros),    add_array("arrival", std::vector(zeros.size(), -1.0)),
+           add_array("part_speed", by_part), add_array("max_speed", by_part),
+           add_array("hazard", by_part),     domain.problem.arrival_depth};
   add_array("spills", std::vector(map_.banks.size(), 0.0));
   spills_ = arrays_.at("river_spills");
 

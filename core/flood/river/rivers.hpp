@@ -37,7 +37,8 @@ class Rivers {
   BoundaryVolumes take_volumes();
 
   struct Maps {
-    double *speed, *max_depth, *peak_time, *max_speed, *hazard, *arrival;
+    double *speed, *max_depth, *peak_time, *arrival;
+    double *part_speed, *max_speed, *hazard;  // of each of its three parts
     double arrival_depth;
   };
 

@@ -5,12 +5,18 @@ namespace nijimi::flood {
 Culverts::Culverts(const Domain& domain, Fittings& fittings)
     : discharges(domain.problem.culverts.size()), domain_(domain), watched_(fittings.watched) {
   for (const Culvert& culvert : domain.problem.culverts) {
-    const Pipe& pipe = pipes_.emplace_back(
+    Pipe& pipe = pipes_.emplace_back(
         Pipe{Barrel(culvert), {mouth_of(culvert, 0, fittings), mouth_of(culvert, 1, fittings)}});
     if (!pipe.mouths[0].cells.empty() && pipe.mouths[0].cells == pipe.mouths[1].cells) {
       throw InputError(culvert.origin + ": both ends of " + culvert.name +
                        " are in one cell; put one on each side of what it passes under");
     }
+    const auto& [from, to] = std::pair{pipe.mouths[0].place, pipe.mouths[1].place};
+    if (!from || !to || from->reach != to->reach) continue;
+    const int first = domain.rivers.link_at(from->reach, std::min(from->along, to->along));
+    const int last = domain.rivers.link_at(from->reach, std::max(from->along, to->along));
+    pipe.links = {first, last + 1 - first};
+    pipe.downstream = from->along < to->along ? 1 : -1;
   }
 }
 
@@ -27,11 +33,25 @@ Culverts::Mouth Culverts::mouth_of(const Culvert& culvert, int end, Fittings& fi
       grid.cells_touching({at[0] + nudge * outward[0], at[1] + nudge * outward[1], 0}).lo;
   const std::string subject =
       culvert.origin + ": the " + (end == 0 ? "from" : "to") + " end of " + culvert.name;
-  Mouth mouth{.pool = domain_.rivers.pool_in(home)};
+  const RiverMap& rivers = domain_.rivers;
+  Mouth mouth{.pool = rivers.pool_in(home), .place = rivers.place_of(at)};
+  std::optional<double> bed;
+  if (const auto place = mouth.place) {
+    // Along a river, the nearest pool may be on top of the embankment, so it takes the next one
+    // out.
+    const Reach& reach = problem.reaches[place->reach];
+    const Point heading = reach.path.at(place->along).heading;
+    const double downstream = heading[0] * outward[0] + heading[1] * outward[1];
+    mouth.pool = std::abs(downstream) < 0.7
+                     ? rivers.pool_at(place->reach, place->along)
+                     : rivers.links[rivers.link_at(place->reach, place->along)]
+                           .pools[downstream > 0 ? 1 : 0];
+    bed = BetweenSurveys(reach, place->along).of(reach, std::mem_fn(&Survey::bed));
+  }
   if (!mouth.pool && !problem.has_data(home))
     throw InputError(subject + " is on a cell without data");
   const double ground =
-      mouth.pool ? domain_.rivers.storage(*mouth.pool).bottom() : problem.ground(home);
+      mouth.pool ? bed.value_or(rivers.storage(*mouth.pool).bottom()) : problem.ground(home);
   mouth.invert = culvert.inverts ? (*culvert.inverts)[end] : ground;
   if (ground >= mouth.invert + culvert.height) {
     throw InputError(subject + " is buried, as the ground there is at " + brief(ground) +
@@ -56,6 +76,16 @@ Culverts::Mouth Culverts::mouth_of(const Culvert& culvert, int end, Fittings& fi
   }
   std::ranges::stable_sort(mouth.cells, {}, [&](int cell) { return watched_.ground(cell); });
   return mouth;
+}
+
+std::vector<double> Culverts::along_links(const Rivers& rivers) const {
+  std::vector<double> flows = rivers.on_host("river_discharge");
+  for (std::size_t n = 0; n < pipes_.size(); ++n) {
+    const auto [first, count] = pipes_[n].links;
+    for (double& flow : std::span(flows).subspan(first, count))
+      flow += pipes_[n].downstream * discharges[n];
+  }
+  return flows;
 }
 
 bool Culverts::watches_rivers() const {

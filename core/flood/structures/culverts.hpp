@@ -20,6 +20,10 @@ class Culverts {
   // Moves that for a step, but never so much that the levels at the two ends cross.
   void step(double dt, Rivers& rivers);
 
+  // The discharge of each link of the rivers, with that of any culvert which goes the same way.
+  std::vector<double> along_links(const Rivers& rivers) const;
+  bool follows_river(int culvert) const { return pipes_[culvert].links.count > 0; }
+
   std::vector<double> discharges;  // in the last step
 
  private:
@@ -28,6 +32,7 @@ class Culverts {
     double invert = 0;
     std::optional<int> pool{};
     std::vector<int> cells{};  // among the watched, from the lowest up
+    std::optional<RiverPlace> place{};
   };
   struct Pond {
     double level;
@@ -38,6 +43,8 @@ class Culverts {
     Barrel barrel;
     std::array<Mouth, 2> mouths;
     double wanted = 0;
+    Span links{};           // that it passes under, if both its mouths are in one reach
+    double downstream = 1;  // or −1
   };
 
   Mouth mouth_of(const Culvert& culvert, int end, Fittings& fittings) const;

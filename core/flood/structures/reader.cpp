@@ -5,6 +5,10 @@
 namespace nijimi::flood {
 namespace {
 
+Lines whole_lines(const Lines& pieces, const FloodReader& reader) {
+  return joined(pieces, reader.problem.grid.spacing(0) / 2);
+}
+
 std::vector<RatingRow> read_rating(const Entry& entry) {
   std::vector<RatingRow> rating;
   for (const Entry& row : entry.list()) {
@@ -67,7 +71,7 @@ void read_edges(const Entry& root, FloodReader& reader) {
   for (const Entry& entry : items(root["edge"])) {
     Edge& edge = edges.emplace_back();
     read_law(entry, reader, {"name", "line"}, edge);
-    edge.lines = reader.lines(entry["line"]);
+    edge.lines = whole_lines(reader.lines(entry["line"]), reader);
     if (entry["name"]) edge.name = reader.name(entry);
   }
 }
@@ -124,6 +128,7 @@ void read_levee(const Entry& entry, FloodReader& reader) {
   entry.allow_only({"name", "line", "crest", "breach"});
   NamedLines levee{reader.name(entry), entry.origin(), reader.lines(entry["line"], entry["crest"])};
   set_crest(entry["crest"], levee.lines);
+  levee.lines = whole_lines(levee.lines, reader);
   reader.problem.levees.push_back(std::move(levee));
   const Entry breaches = entry["breach"];
   for (const Entry& breach : breaches.is_table() ? std::vector{breaches} : items(breaches))
@@ -164,7 +169,7 @@ void read_structures(const Entry& root, FloodReader& reader) {
   for (const Entry& entry : items(root["transect"])) {
     entry.allow_only({"name", "line"});
     reader.problem.transects.push_back(
-        {reader.name(entry), entry.origin(), reader.lines(entry["line"])});
+        {reader.name(entry), entry.origin(), whole_lines(reader.lines(entry["line"]), reader)});
   }
 }
 

@@ -69,13 +69,20 @@ NIJIMI_INLINE double cube_root(double x) {
 }
 
 // A float's depth would round away the rain of one step, every time. So the rounding is offset by
-// `dither` of the last place, from −½ to ½, which differs from step to step and averages to 0.
-NIJIMI_INLINE float deepened(float depth, float change, float dither) {
+// `dither` / 2³² of the last place, which is random from step to step and averages to 0.
+NIJIMI_INLINE float deepened(float depth, float change, std::uint32_t dither) {
   const auto power_of_two = std::bit_cast<float>(std::bit_cast<std::int32_t>(depth) & 0x7F800000);
-  return depth + fma(power_of_two, dither * 0x1p-23F, change);
+  return depth + fma(power_of_two * 0x1p-55F, static_cast<float>(static_cast<std::int32_t>(dither)),
+                     change);
 }
-NIJIMI_INLINE double deepened(double depth, double change, double /*dither*/) {
+NIJIMI_INLINE double deepened(double depth, double change, std::uint32_t /*dither*/) {
   return depth + change;
+}
+
+// Multiples of unrelated irrationals are spread evenly, so the errors of neighbours cancel.
+constexpr std::uint32_t dither_at(std::uint32_t of_step, int i, int j) {
+  return of_step + static_cast<std::uint32_t>(i) * 0xC13FA9A9U +
+         static_cast<std::uint32_t>(j) * 0x91E10DA5U;
 }
 
 }  // namespace nijimi::flood

@@ -53,12 +53,13 @@ Domain::Domain(const FloodCase& flood, const Context& context, double bytes_per_
 Cell Domain::land_at(const Point& point, const std::string& subject,
                      const std::string& in_a_river) const {
   std::optional<Cell> found;
-  bool is_in_channel = false;
+  const bool is_between_banks = rivers.place_of(point).has_value();
+  bool is_in_channel = is_between_banks;
   visit_cells(problem.grid.cells_touching(point), [&](const Cell& cell) {
     if (!found && is_land(cell)) found = cell;
     is_in_channel = is_in_channel || rivers.pool_in(cell);
   });
-  if (found) return *found;
+  if (found && !is_between_banks) return *found;
   throw InputError(subject + (is_in_channel ? " is in a river's channel; " + in_a_river
                                             : " is on a cell without data"));
 }

@@ -84,6 +84,8 @@ NIJIMI_INLINE Real speed_against_bank(const Water<Real>& water, const Surroundin
 
 // Of a cell's depth: a neighbour that lacks more than this is all but dry.
 inline constexpr double nearly_all = 0.875;
+// And if one that is higher lacks more than this, the cell is a pond at the foot of the rise.
+inline constexpr double pond_excess = 0.7;
 
 template <class Real>
 NIJIMI_INLINE bool is_at_shore(Real depth, const Change<Real>& before, const Change<Real>& after) {
@@ -102,7 +104,7 @@ NIJIMI_INLINE Reconstruction<Real> reconstruct(const Water<Real>& water, Change<
   Real push = 0;
   Real along = Order == 2 ? half_change(before.along, after.along) : 0;
   bool is_flat = is_still;
-  const bool is_pond = greater(-before.step, after.step) > Real{0.7} * depth;
+  const bool is_pond = greater(-before.step, after.step) > Real{pond_excess} * depth;
 
   const bool has_control = around.is_controlled_before | around.is_controlled_after;
   if (MayHaveEdge && (is_at_shore(depth, before, after) | has_control)) {
@@ -119,17 +121,22 @@ NIJIMI_INLINE Reconstruction<Real> reconstruct(const Water<Real>& water, Change<
     depth_before = around.is_controlled_before ? 0 : depth_before;
     depth_after = around.is_controlled_after ? 0 : depth_after;
 
-    // Beyond a wall lies the cell's mirror image. Along a bank or through a control, its slope goes
-    // on.
-    const Real sliding = sliding_part(around);
-    const Real slope_before = has_wall_before | around.is_controlled_before ? 0 : before.slope;
-    const Real slope_after = has_wall_after | around.is_controlled_after ? 0 : after.slope;
-    before.slope = around.is_controlled_before ? slope_after
-                   : has_wall_before           ? sliding * slope_after
-                                               : slope_before;
-    after.slope = around.is_controlled_after ? slope_before
-                  : has_wall_after           ? sliding * slope_before
-                                             : slope_after;
+    // Beyond a wall lies the cell's mirror image. Along a bank or through a control, the slope on
+    // the other side goes on, unless that is a cliff.
+    const auto continued = [&](Real slope, Real step_up, bool is_controlled) {
+      const Real gentle =
+          twice_positive(greater(depth, around.critical_fall) - std::abs(slope) / 2);
+      return is_controlled ? zero_if(step_up > Real{pond_excess} * depth, slope)
+                           : sliding_part(around) * clamped(slope, -gentle, gentle);
+    };
+    const bool ends_before = has_wall_before | around.is_controlled_before;
+    const bool ends_after = has_wall_after | around.is_controlled_after;
+    before.slope = zero_if(ends_before, before.slope);
+    after.slope = zero_if(ends_after, after.slope);
+    if (ends_before & !ends_after)
+      before.slope = continued(after.slope, after.step, around.is_controlled_before);
+    if (ends_after & !ends_before)
+      after.slope = continued(before.slope, -before.step, around.is_controlled_after);
     const Real speed = speed_against_bank(water, around);
     if constexpr (Order == 2) {
       before.along = has_wall_before ? 2 * speed : before.along;

@@ -178,7 +178,8 @@ struct Stage {
   double dt;
   float friction_scale;  // 4 g times the time that friction acts for
   std::array<Real, 2> dt_per_spacing, fastest_outflow;
-  Real arrival_depth, end_time, dither;
+  Real arrival_depth, end_time;
+  std::uint32_t dither;
 
   NIJIMI_INLINE CellRecord<Real> record_of(Count cell, float manning) const {
     CellRecord<Real> record{manning, 0, {}};
@@ -211,7 +212,8 @@ struct Stage {
             gain.across + static_cast<Real>(dt * more.across)};
   }
 
-  NIJIMI_INLINE Unresisted<Real> unresisted(const Water<Real>& water, const Gain<Real>& gain,
+  NIJIMI_INLINE Unresisted<Real> unresisted(std::uint32_t cell_dither, const Water<Real>& water,
+                                            const Gain<Real>& gain,
                                             const CellWeather<Real>& weather_here,
                                             const CellRecord<Real>& record) const {
     Real before = water.depth;
@@ -226,9 +228,9 @@ struct Stage {
     }
     // The step keeps this from going below 0 by more than round-off.
     const Real wetted = greater(before + change, Real{0});
-    const Real depth = wetted <= weather_here.capacity
-                           ? 0
-                           : std::abs(deepened(before, change - weather_here.capacity, dither));
+    const Real depth =
+        zero_if(wetted <= weather_here.capacity,
+                std::abs(deepened(before, change - weather_here.capacity, cell_dither)));
     return {depth, wetted, momentum_x, momentum_y,
             square_root(fma(momentum_x, momentum_x, fma(momentum_y, momentum_y, trace * trace)))};
   }
@@ -253,11 +255,11 @@ struct Stage {
             (water.momentum - trace) * per_momentum};
   }
 
-  NIJIMI_INLINE CellOutcome<Real> advance(Count cell, const Water<Real>& water,
-                                          const Gain<Real>& gain,
+  NIJIMI_INLINE CellOutcome<Real> advance(Count cell, std::uint32_t cell_dither,
+                                          const Water<Real>& water, const Gain<Real>& gain,
                                           const CellWeather<Real>& weather_here,
                                           const CellRecord<Real>& record) const {
-    const Unresisted<Real> free = unresisted(water, gain, weather_here, record);
+    const Unresisted<Real> free = unresisted(cell_dither, water, gain, weather_here, record);
     return settle(cell, free, resistance(free, record.manning), weather_here);
   }
 

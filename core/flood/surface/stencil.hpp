@@ -56,7 +56,8 @@ NIJIMI_INLINE StageTotals step_cell(const Stage<Real, Kind>& stage, const Cell& 
   if (terrain.marks_of(cell).controls() != 0) gain = stage.with_controls(gain, cell);
   const CellRecord<Real> record = stage.record_of(cell, terrain.manning_of(cell));
   const CellOutcome<Real> outcome =
-      stage.advance(cell, stage.from[cell], gain, stage.weather_at(cell), record);
+      stage.advance(cell, dither_at(stage.dither, place[0], place[1]), stage.from[cell], gain,
+                    stage.weather_at(cell), record);
   stage.update_maps(cell, outcome, record, stage.flood_record_of(cell));
   stage.weather.soak(cell, outcome.soaked);
   return {outcome.wave, outcome.soaked};

@@ -147,7 +147,7 @@ void Surface::set_ground() {
   fill(ground_, double{wall_height});
   set_cells(ground(), domain_.problem.elevation, Setting::ground, domain_, state_);
   std::vector<Count> channel;
-  for (const auto& [position, pool] : domain_.rivers.channel) {
+  for (const auto& [position, part] : domain_.rivers.channel) {
     const Cell cell = domain_.problem.grid.box().cell_at(position);
     if (domain_.block().contains(cell) && domain_.cells.counts(cell))
       channel.push_back(domain_.cells.layout().offset(cell));

@@ -42,7 +42,7 @@ struct SurfaceState {
   WaterFields water;
   double cell_area = 0;
   double wave_distance = 0;  // how far a wave may go in a step
-  float dither = 0;
+  std::uint32_t dither = 0;
 
   constexpr Count offset(const Cell& cell) const { return terrain.layout.offset(cell); }
   constexpr bool is_land(Count cell) const { return terrain.ground[cell] < wall_height; }

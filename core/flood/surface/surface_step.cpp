@@ -12,12 +12,11 @@
 namespace nijimi::flood {
 namespace {
 
-// From −½ to ½. Multiples of unrelated irrationals are spread evenly, each alone and all together.
-float dither_of(Count step, int use) {
-  constexpr std::array<std::uint64_t, 3> fractions{0xD1B54A32D192ED03, 0xABC98388FB8FAC03,
-                                                   0x8CB92BA72F3D8DD7};
-  const std::uint64_t fraction = static_cast<std::uint64_t>(step) * fractions[use];
-  return (static_cast<float>(fraction >> 42U) + 0.5F) * 0x1p-22F - 0.5F;
+// A sequence with any pattern would be felt by the flow, whose rounding it would then bias.
+std::uint32_t dither_of(Count step, int use) {
+  std::uint64_t bits = static_cast<std::uint64_t>(3 * step + use + 1);
+  for (int round = 0; round < 3; ++round) bits = (bits ^ bits >> 31U) * 0xD1B54A32D192ED03;
+  return static_cast<std::uint32_t>(bits >> 32U);
 }
 
 template <class Real>

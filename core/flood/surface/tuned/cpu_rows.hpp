@@ -206,7 +206,7 @@ class CpuRows {
       for (int first = 0, end = 0; first < length; first = end + Flows::strip) {
         for (end = first; end < length && layout.stores(box.lo[0] + end, j);) end += Flows::strip;
         if (end > first)
-          finish(stage, j, first, std::min(end, length),
+          finish(stage, box.lo[0], j, first, std::min(end, length),
                  layout.offset(box.lo[0] + first, j) - first);
       }
     }
@@ -222,7 +222,8 @@ class CpuRows {
   using Flows = RowFlows<Real, order_of(Kind)>;
 
   // The stage is a copy, so that no store can change it.
-  [[gnu::noinline]] void finish(Stage<Real, Kind> stage, int j, int first, int end, Count origin) {
+  [[gnu::noinline]] void finish(Stage<Real, Kind> stage, int first_i, int j, int first, int end,
+                                Count origin) {
     const auto& row = flows_.row(j);
     const auto& x = flows_.template along<0>(j);
     const auto& y = flows_.template along<1>(j);
@@ -244,8 +245,8 @@ class CpuRows {
     Flows::for_each(first, end, [&](int n) NIJIMI_INLINE_LAMBDA {
       CellWeather<Real> weather = weather_[n];
       weather.rain = row.ground[n] < wall_height ? weather.rain : 0;
-      unresisted_.set(
-          n, stage.unresisted(row.water[n], gains_[n], weather, stage.record_of(origin + n, 0)));
+      unresisted_.set(n, stage.unresisted(dither_at(stage.dither, first_i + n, j), row.water[n],
+                                          gains_[n], weather, stage.record_of(origin + n, 0)));
     });
     Flows::for_each(first, end, [&](int n) NIJIMI_INLINE_LAMBDA {
       resistances_[n] = stage.resistance(unresisted_[n], manning[n]);

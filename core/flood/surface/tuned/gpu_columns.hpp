@@ -127,6 +127,7 @@ struct GpuColumns {
 
     const bool is_uniform = stage.weather.is_uniform();
     CellWeather<Real> weather = stage.weather_at(site.cell);
+    const std::uint32_t first_dither = dither_at(stage.dither, i, first_row);
     float fastest = 0;
     double soaked = 0;
 #pragma unroll 1
@@ -148,14 +149,16 @@ struct GpuColumns {
           weather = stage.weather_at(site.cell);
           if (site.marks.controls() != 0) gain = stage.with_controls(gain, site.cell);
         }
-        const CellOutcome<Real> outcome =
-            stage.advance(site.cell, site.water, gain, weather, record);
+        const CellOutcome<Real> outcome = stage.advance(site.cell, dither_at(first_dither, 0, row),
+                                                        site.water, gain, weather, record);
         if (!was_flooded && outcome.depth >= stage.arrival_depth)
           flood = stage.flood_record_of(site.cell);
         stage.update_maps(site.cell, outcome, record, flood);
-        stage.weather.soak(site.cell, outcome.soaked);
         fastest = greater(fastest, outcome.wave);
-        soaked += outcome.soaked;
+        if (weather.capacity > 0) [[unlikely]] {
+          stage.weather.soak(site.cell, outcome.soaked);
+          soaked += outcome.soaked;
+        }
       }
       site = ahead;
       ahead = beyond;
