@@ -132,8 +132,8 @@ struct GpuColumns {
     double soaked = 0;
 #pragma unroll 1
     for (int row = 0; row < rows; ++row) {
-      // Warps that keep in step share their cache lines, which a float's shorter rows need.
-      if (sizeof(Real) == sizeof(float)) __syncthreads();
+      // Warps that keep in step share their cache lines.
+__syncthreads();
       beyond = load_next();
       const CellRecord<Real> record =
           stage.record_of(site.cell, stage.terrain.manning_of(site.cell));
