@@ -2,6 +2,7 @@
 
 // Lines on the map, and where they meet the grid.
 
+#include <tuple>
 #include <vector>
 
 #include "base/sum.hpp"
@@ -62,7 +63,9 @@ struct Face {
   int side;
 
   Face reversed() const { return {across(cell, side), side ^ 1}; }
-  auto operator<=>(const Face&) const = default;
+  bool operator<(const Face& other) const {
+    return std::tie(cell, side) < std::tie(other.cell, other.side);
+  }
 };
 
 struct Crossing {

@@ -57,7 +57,7 @@ std::optional<io::Date> convert_times(const Entry& entry, io::Frames& file) {
   std::smatch parts;
   const bool is_dated = std::regex_match(unit, parts, dated);
   const auto seconds = io::find_conversion(is_dated ? parts.str(1) : unit, "s");
-  const auto epoch = io::parse_date(parts.str(2), io::DayOrder::day_first);
+  auto epoch = io::parse_date(parts.str(2), io::DayOrder::day_first);
   if (!seconds || (is_dated && !epoch && lower_case(parts.str(2)) != "start")) {
     entry["file"].refuse(
         unit.empty() ? "its times have no unit; give time_unit"

@@ -49,6 +49,17 @@ bool is_map(const GDALMDArray& variable) {
   return found[0] == 1 && found[1] == 1;
 }
 
+double bytes_of_numbers(const GDALGroup& group) {
+  double bytes = 0;
+  for (const std::string& name : group.GetMDArrayNames()) {
+    const Variable variable = group.OpenMDArray(name);
+    if (!variable || variable->GetDataType().GetClass() != GEDTC_NUMERIC) continue;
+    bytes += static_cast<double>(variable->GetTotalElementsCount()) *
+             static_cast<double>(variable->GetDataType().GetSize());
+  }
+  return bytes;
+}
+
 class NetcdfFrames : public Frames {
  public:
   NetcdfFrames(const Path& path, const std::string& name) : path_(path) {
@@ -62,9 +73,8 @@ class NetcdfFrames : public Frames {
     const std::shared_ptr<GDALGroup> root = dataset->GetRootGroup();
     variable_ = chosen_variable(*root, name);
     // The library reads zeros where a classic file has been cut short.
-    const double bytes = static_cast<double>(variable_->GetTotalElementsCount()) *
-                         static_cast<double>(variable_->GetDataType().GetSize());
-    if (file.contents().starts_with("CDF") && bytes > static_cast<double>(file.size()))
+    if (file.contents().starts_with("CDF") &&
+        bytes_of_numbers(*root) > static_cast<double>(file.size()))
       refuse("it has been cut short");
     mask_ = variable_->GetMask(nullptr);
     if (!mask_) refuse(variable_->GetName() + " does not hold numbers");
@@ -137,7 +147,7 @@ class NetcdfFrames : public Frames {
       const Variable variable = root.OpenMDArray(each);
       if (variable && is_map(*variable)) maps.push_back(each);
     }
-    const Variable chosen = root.OpenMDArrayFromFullname(
+    Variable chosen = root.OpenMDArrayFromFullname(
         name.starts_with('/') ? name : "/" + (name.empty() && maps.size() == 1 ? maps[0] : name));
     if (chosen && is_map(*chosen)) return chosen;
     if (maps.empty())

@@ -138,11 +138,16 @@ Layer read_layer(const Path& path, const LayerChoice& choice) {
 
   Layer layer;
   for (const auto& feature : source) {
-    if (feature->GetGeometryRef() == nullptr) continue;
+    const OGRGeometry* const geometry = feature->GetGeometryRef();
+    // GDAL says nothing of a shape in GeoJSON that it cannot read.
+    if ((geometry == nullptr || geometry->IsEmpty() != 0) && EQUAL(drivers[0], "GeoJSON"))
+      refuse_layer(path,
+                   fmt::format("feature {} has no shape, or a broken one", feature->GetFID()));
+    if (geometry == nullptr) continue;
     std::vector<double> attributes(fields.size());
     for (std::size_t n = 0; n < fields.size(); ++n)
       attributes[n] = attribute_of(*feature, fields[n], path);
-    const std::unique_ptr<OGRGeometry> straight(feature->GetGeometryRef()->getLinearGeometry());
+    const std::unique_ptr<OGRGeometry> straight(geometry->getLinearGeometry());
     if (straight) add_shapes(*straight, attributes, path, layer.shapes);
   }
   if (CPLGetLastErrorType() >= CE_Failure) refuse_layer(path, CPLGetLastErrorMsg());

@@ -21,7 +21,9 @@ struct PaddedRow {
 template <class T, class Real, int Length, int Margin>
 struct Columns {
   using Row = PaddedRow<Real, Length, Margin>;
-  std::array<Row, sizeof(T) / sizeof(Real)> rows;
+  template <class Part>
+  static constexpr std::size_t numbers_in = sizeof(std::array<Part, 1>) / sizeof(Real);
+  std::array<Row, numbers_in<T>> rows;
 
   [[gnu::always_inline]] T operator[](int n) const {
     T value;
@@ -52,7 +54,7 @@ struct Columns {
       auto& [a, b] = part;
       copy(row, n, a, b);
     }
-    if constexpr (sizeof...(rest) > 0) copy(row + sizeof(Part) / sizeof(Real), n, rest...);
+    if constexpr (sizeof...(rest) > 0) copy(row + numbers_in<Part>, n, rest...);
   }
 };
 

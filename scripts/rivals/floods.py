@@ -83,7 +83,9 @@ def main() -> None:
     ground = rough_ground(options.size)
     runs = {
         "NIJIMI": nijimi(options.program, ground, options.end),
-        "GEOSWE": min((geoswe(ground, options.end, way) for way in (False, True)), key=itemgetter(0)),
+        "GEOSWE": min(
+            (geoswe(ground, options.end, way) for way in (False, True)), key=itemgetter(0)
+        ),
     }
     rates = {name: ground.size * run.steps / run.seconds / 1e9 for name, run in runs.items()}
     for name, run in runs.items():

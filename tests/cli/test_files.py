@@ -110,8 +110,9 @@ def test_bad_fields_are_refused_before_any_output():
         "run", "case.toml"
     )
     np.save("start.npy", np.where(FIELD == 124, np.nan, FIELD))
-    assert "case.toml:5: initial.value: the value is missing from its file at x = 14.5, y = 25, z = 36" in refusal(
-        "run", "case.toml"
+    assert (
+        "case.toml:5: initial.value: the value is missing from its file at x = 14.5, y = 25, z = 36"
+        in refusal("run", "case.toml")
     )
     Path("start.npy").write_bytes(Path("start.npy").read_bytes()[:-1])
     assert "start.npy is truncated" in refusal("run", "case.toml")

@@ -121,7 +121,9 @@ def test_land_use_gives_each_cell_the_mean_of_its_classes():
     for classes in ("11=0.02, 42=0.1", "11=0.02, other=0.1"):
         report = run(*flow, f"terrain.manning={{file='use.tif', classes={{{classes}}}}}")
         assert report["MASS"] == expected
-    assert "the map has the code 42" in refused("terrain.manning={file='use.tif',classes={11=0.02}}")
+    assert "the map has the code 42" in refused(
+        "terrain.manning={file='use.tif',classes={11=0.02}}"
+    )
     assert "each land use's n" in refused("terrain.manning={file='use.tif'}")
 
 
@@ -229,6 +231,8 @@ def test_bad_vector_files_are_named():
     write_shapes("cut.shp", "Polygon", *[([square(10 * n, 0, 10)], 1) for n in range(9)])
     Path("cut.shp").write_bytes(Path("cut.shp").read_bytes()[:-200])
     assert "cannot read" in refused("area=[{file='cut.shp', raise=1}]")
+    Path("plain.json").write_text(Path("plain.json").read_text().replace("500020", "null"))
+    assert "has no shape, or a broken one" in refused("area=[{file='plain.json', raise=1}]")
     write_shapes("houses.json", "Polygon", ([square(0, 0, 30)], 1), options=["-t_srs", "EPSG:4326"])
     write_map("dem.tif", 0 * X, (0, 0), system=None)
     assert "houses.json is in degrees" in refused("area=[{file='houses.json', raise=1}]")
@@ -374,6 +378,13 @@ def test_gaps_in_frames_are_refused_unless_they_are_dry():
 def test_bad_frames_are_named(frames, keys, words):
     frames.to_netcdf("radar.nc")
     assert words in refused(RADAR % keys)
+
+
+def test_a_file_of_frames_that_was_cut_short_is_refused():
+    frames = radar(np.ones((900, 2, 3)), times=range(900))
+    frames[["time", "x", "y", "rain"]].to_netcdf("radar.nc", format="NETCDF3_CLASSIC")
+    Path("radar.nc").write_bytes(Path("radar.nc").read_bytes()[:-1000])
+    assert "it has been cut short" in refused(RADAR % "")
 
 
 def test_a_result_gives_frames_of_rain():

@@ -87,7 +87,7 @@ Survey::Sounding lowest_between(const Survey& survey, double from, double to) {
   Survey::Sounding lowest{from, INFINITY};
   for (std::size_t n = 1; n < survey.points.size(); ++n) {
     const auto [a, b] =
-        std::ranges::minmax({survey.points[n - 1], survey.points[n]}, {}, &Survey::Sounding::level);
+        std::ranges::minmax(survey.points[n - 1], survey.points[n], {}, &Survey::Sounding::level);
     if (survey.points[n].offset < from || survey.points[n - 1].offset > to) continue;
     const double offset = std::clamp(a.offset, from, to);
     const double level =

@@ -65,9 +65,9 @@ StageTotals review_tiles(const Tiles& tiles) {
 
 // Tall tiles repeat the least work, but a GPU needs some thousands to be busy.
 int tile_height(const Domain& domain, const Method& method) {
-  const Count tiles_of_one_row = domain.cells.stored_cells() / Tiles::width;
   if (NIJIMI_ON_HOST) return 32;
   if (!NIJIMI_ON_CUDA || !method.is_tuned) return 2;  // a thread takes a whole tile
+  const Count tiles_of_one_row = domain.cells.stored_cells() / Tiles::width;
   return static_cast<int>(std::clamp<Count>(tiles_of_one_row / 8192, 2, 32));
 }
 

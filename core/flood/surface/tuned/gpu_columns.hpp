@@ -133,7 +133,7 @@ struct GpuColumns {
 #pragma unroll 1
     for (int row = 0; row < rows; ++row) {
       // Warps that keep in step share their cache lines.
-__syncthreads();
+      __syncthreads();
       beyond = load_next();
       const CellRecord<Real> record =
           stage.record_of(site.cell, stage.terrain.manning_of(site.cell));
