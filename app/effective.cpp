@@ -5,7 +5,9 @@
 #include "base/error.hpp"
 #include "base/stopwatch.hpp"
 #include "commands.hpp"
+#include "io/result_file.hpp"
 #include "ranks/runtime.hpp"
+#include "run/time_loop.hpp"
 
 namespace nijimi::app {
 namespace {
@@ -15,6 +17,8 @@ struct EffectiveArguments {
   std::vector<std::string> conductivities;
   std::vector<double> thresholds;
   std::string axis;
+  std::string fields;
+  bool force = false;
 };
 
 std::map<double, double> read_conductivities(const std::vector<std::string>& pairs) {
@@ -34,6 +38,32 @@ std::map<double, double> read_conductivities(const std::vector<std::string>& pai
   return conductivities;
 }
 
+// NAME.h5 gives NAME-x.h5 and so on.
+io::Path fields_along(const EffectiveArguments& arguments, int axis) {
+  const io::Path given = arguments.fields;
+  return io::Path(given).replace_filename(
+      fmt::format("{}-{}{}", given.stem().string(), axis_names[axis], given.extension().string()));
+}
+
+diffusion::Sample::Conduction conduct(const diffusion::Sample& sample, int axis,
+                                      const Context& context, const EffectiveArguments& arguments) {
+  const bool is_blocked = sample.is_blocked(axis);
+  if (is_blocked && arguments.fields.empty()) return {0, true, 0};
+  diffusion::DiffusionCase problem = sample.case_along(axis);
+  if (!arguments.fields.empty()) {
+    problem.output.file = fields_along(arguments, axis);
+    problem.output.fields = {"flux", "material"};
+    problem.input_files = {arguments.image};
+    problem.text = "# nijimi effective, along " + std::string(axis_names[axis]);
+  }
+  const Simulation simulation(std::move(problem), context);
+  RunOptions options;
+  options.force = arguments.force;
+  const RunResult result = run_to_end(simulation, options);
+  if (is_blocked) return {0, true, 0};
+  return sample.conduction_of(axis, result.readings, simulation.model().clock().iterations);
+}
+
 Outcome run_effective(const Communicator& ranks, const EffectiveArguments& arguments) {
   const auto conductivities = read_conductivities(arguments.conductivities);
   const auto& thresholds = arguments.thresholds;
@@ -44,6 +74,15 @@ Outcome run_effective(const Communicator& ranks, const EffectiveArguments& argum
       conductivities.rbegin()->first > static_cast<double>(thresholds.size()))
     throw InputError(fmt::format("with --threshold, the labels are from 0 to {}, darkest first",
                                  thresholds.size()));
+  if (!arguments.fields.empty() && !io::is_result_name(arguments.fields))
+    throw InputError("--fields must end in .h5, .hdf5 or .nc");
+  for (int axis = 0; axis < 3 && !arguments.fields.empty() && !arguments.force; ++axis) {
+    ranks.on_first([&] {
+      const io::Path path = fields_along(arguments, axis);
+      if ((arguments.axis.empty() || arguments.axis == axis_names[axis]) && exists(path))
+        throw InputError(path.string() + " already exists; --force replaces it");
+    });
+  }
   const Runtime runtime(ranks);
   const diffusion::Sample sample(runtime.context(), arguments.image, conductivities, thresholds);
   if (!arguments.axis.empty() && arguments.axis[0] - 'x' >= sample.dimensions()) {
@@ -58,7 +97,8 @@ Outcome run_effective(const Communicator& ranks, const EffectiveArguments& argum
   for (int axis = 0; axis < sample.dimensions(); ++axis) {
     const std::string name(axis_names[axis]);
     if (!arguments.axis.empty() && arguments.axis != name) continue;
-    const diffusion::Sample::Conduction conduction = sample.conduct(axis);
+    const diffusion::Sample::Conduction conduction =
+        conduct(sample, axis, runtime.context(), arguments);
     report.emplace_back("EFFECTIVE." + name, exact(conduction.effective));
     report.emplace_back("BLOCKED." + name, conduction.is_blocked ? "yes" : "no");
     if (const auto tortuosity = sample.tortuosity(conduction))
@@ -90,6 +130,11 @@ Action effective_command(CLI::App& command) {
       ->allow_extra_args(false);
   command.add_option("--axis", arguments->axis, "Only this axis")
       ->check(CLI::IsMember({"x", "y", "z"}));
+  command
+      .add_option("--fields", arguments->fields,
+                  "Save u, its flux and the materials, as NAME-x.h5 and so on")
+      ->type_name("NAME.h5");
+  command.add_flag("--force", arguments->force, "Replace existing fields");
   return [arguments](const Communicator& ranks) { return run_effective(ranks, *arguments); };
 }
 

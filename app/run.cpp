@@ -3,7 +3,7 @@
 #include "models.hpp"
 #include "ranks/runtime.hpp"
 #include "run/checkpoint.hpp"
-#include "run/time_loop.hpp"
+#include "run/study.hpp"
 
 namespace nijimi::app {
 namespace {
@@ -20,35 +20,51 @@ Report describe_plan(const Plan& plan) {
   return {{"SCHEME", plan.scheme}, {"SCHEDULE", plan.schedule}};
 }
 
+Report describe_size(const Communicator& ranks, const Simulation& simulation,
+                     const Method& method) {
+  Report report = describe_method(ranks, method.is_tuned, simulation.model().is_single());
+  const Case& problem = simulation.problem();
+  report.emplace_back("CELLS", std::to_string(problem.grid.box().count()));
+  if (problem.laying) report.emplace_back("GRID", problem.grid.describe_cells());
+  return report;
+}
+
+Outcome check_case(const Context& context, std::unique_ptr<ModelCase> given,
+                   const RunArguments& arguments) {
+  const Communicator& ranks = context.ranks;
+  const Simulation simulation(std::move(given), context, arguments.method);
+  const Model& model = simulation.model();
+  for (const std::string& note : model.notes()) tell(ranks, note);
+  if (simulation.problem().laying)
+    tell(ranks, "this is the coarsest grid; a run refines it at least twice");
+  Report report = describe_size(ranks, simulation, arguments.method);
+  const std::string obstacle = check_outputs(simulation, arguments.options);
+  if (!obstacle.empty()) tell(ranks, obstacle);
+  report.emplace_back("MEMORY",
+                      bytes_in_words(ranks.sum(context.peak_memory_with(model.bytes_needed()))));
+  const Plan plan = model.plan();
+  append(report, describe_plan(plan));
+  if (simulation.problem().time) {
+    append(report, {{"STEP", plan.step ? exact(*plan.step) : "adaptive"},
+                    {"STEPS", plan.steps ? std::to_string(*plan.steps) : "adaptive"}});
+  }
+  return {report};
+}
+
 Outcome run_case(const Communicator& ranks, RunArguments arguments) {
   auto given = read_case(arguments.file, arguments.overrides);
   arguments.options.checkpoint =
       checkpoint_path(ranks, *given, !arguments.overrides.empty(), arguments.options);
   const Runtime runtime(ranks);
-  const Simulation simulation(std::move(given), runtime.context(), arguments.method);
-  const Case& problem = simulation.problem();
-  const Model& model = simulation.model();
-  for (const std::string& note : model.notes()) tell(ranks, note);
+  if (arguments.is_dry) return check_case(runtime.context(), std::move(given), arguments);
 
-  Outcome outcome{describe_method(ranks, arguments.method.is_tuned, model.is_single())};
+  const auto [simulation, result] =
+      run_study(std::move(given), runtime.context(), arguments.method, arguments.options,
+                [&](const std::string& note) { tell(ranks, note); });
+  const Case& problem = simulation->problem();
+  const Model& model = simulation->model();
+  Outcome outcome{describe_size(ranks, *simulation, arguments.method)};
   Report& report = outcome.report;
-  report.emplace_back("CELLS", std::to_string(problem.grid.box().count()));
-  if (arguments.is_dry) {
-    const std::string obstacle = check_outputs(simulation, arguments.options);
-    if (!obstacle.empty()) tell(ranks, obstacle);
-    report.emplace_back(
-        "MEMORY",
-        bytes_in_words(ranks.sum(runtime.context().peak_memory_with(model.bytes_needed()))));
-    const Plan plan = model.plan();
-    append(report, describe_plan(plan));
-    if (problem.time) {
-      append(report, {{"STEP", plan.step ? exact(*plan.step) : "adaptive"},
-                      {"STEPS", plan.steps ? std::to_string(*plan.steps) : "adaptive"}});
-    }
-    return outcome;
-  }
-
-  const RunResult result = run_to_end(simulation, arguments.options);
   if (arguments.options.resume && result.start == 0)
     tell(ranks, "there was no checkpoint to go on from, so the run started from the beginning");
   const Summary& summary = result.summary;
@@ -81,6 +97,8 @@ Action run_command(CLI::App& command) {
                        "Go on from the last checkpoint, or from the result's end");
   command.add_flag("--force", arguments->options.force, "Replace existing results")
       ->excludes(resume);
+  command.add_flag("--verify", arguments->options.verify,
+                   "Estimate the error of each reading, from finer grids");
   command.add_flag("--dry-run", arguments->is_dry,
                    "Check the case and its outputs, and show its cells, memory and steps");
   add_solver_options(command, arguments->method, arguments->options.save);

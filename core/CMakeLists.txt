@@ -17,14 +17,19 @@ add_layer(grid
   USES communicator PRIVATELY fmt::fmt $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
 
 add_layer(formula
-  HOST formula/formula.cpp formula/parser.cpp formula/separation.cpp formula/variation.cpp
+  HOST formula/formula.cpp formula/parser.cpp formula/reaction.cpp formula/separation.cpp
+    formula/variation.cpp
   USES base PRIVATELY fmt::fmt)
+
+add_layer(shape
+  HOST shape/formula_shape.cpp shape/mesh_shape.cpp shape/solids.cpp
+  USES formula PRIVATELY fmt::fmt)
 
 add_layer(io
   HOST io/ascii_grid.cpp io/claim.cpp io/csv.cpp io/date.cpp io/file.cpp io/frames.cpp io/gif.cpp
     io/hdf5.cpp io/heading.cpp io/log.cpp io/npy.cpp io/picture.cpp io/png.cpp io/raster.cpp
-    io/raw_array.cpp io/result_file.cpp io/series_file.cpp io/table.cpp io/time_column.cpp
-    io/unit.cpp io/xdmf.cpp
+    io/raw_array.cpp io/result_file.cpp io/series_file.cpp io/stl.cpp io/table.cpp
+    io/time_column.cpp io/unit.cpp io/xdmf.cpp
     plot/canvas.cpp plot/plot.cpp
   USES base
   PRIVATELY hdf5::hdf5 hdf5::hdf5_hl ${hdf5_mpi} fmt::fmt PNG::PNG PkgConfig::cgif
@@ -66,7 +71,8 @@ add_model(diffusion)
 add_model(flood)
 
 add_layer(run
-  HOST run/checkpoint.cpp run/end_state.cpp run/history_writer.cpp run/map_writer.cpp
+  HOST run/checkpoint.cpp run/end_state.cpp run/error_estimate.cpp run/study.cpp
+    run/history_writer.cpp run/map_writer.cpp
     run/npy_writer.cpp run/outputs.cpp run/picture_writer.cpp run/progress.cpp run/provenance.cpp
     run/result_writer.cpp run/signals.cpp run/time_loop.cpp compare/compare.cpp
   USES model PRIVATELY fmt::fmt ZLIB::ZLIB)

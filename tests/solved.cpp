@@ -4,7 +4,7 @@
 
 #include <fstream>
 
-#include "run/time_loop.hpp"
+#include "run/study.hpp"
 
 namespace nijimi {
 
@@ -13,11 +13,12 @@ Context& test_context() {
   return context;
 }
 
-Solved::Solved(std::unique_ptr<ModelCase> problem, const Method& method) : grid(problem->grid) {
-  problem->output = {{}, {}, {}, {}, problem->output.every};
-  const Simulation simulation(std::move(problem), test_context(), method);
-  const RunResult result = run_to_end(simulation);
-  Model& model = simulation.model();
+Solved::Solved(std::unique_ptr<ModelCase> problem, const Method& method) {
+  problem->output = {{}, {}, {}, {}, problem->output.every, problem->output.fields};
+  const auto [simulation, result] = run_study(std::move(problem), test_context(), method, {},
+                                              [&](const std::string& note) { notes += note; });
+  grid = simulation->problem().grid;
+  Model& model = simulation->model();
   scheme = model.plan().scheme;
   schedule = model.plan().schedule;
   clock = model.clock();

@@ -32,7 +32,7 @@ struct Solved {
   double error_from(const std::string& formula) const;
 
   Grid grid;
-  std::string scheme, schedule;
+  std::string scheme, schedule, notes;
   Clock clock;
   Summary summary;
   std::map<std::string, double> readings;

@@ -66,11 +66,18 @@ std::optional<double> parse_number(std::string_view text) {
   return value;
 }
 
-std::string nearest_word(std::string_view word, const std::vector<std::string>& choices) {
+std::string suggestion(std::string_view word, const std::vector<std::string>& choices) {
   const std::string lower = lower_case(word);
-  return *std::min_element(choices.begin(), choices.end(), [&](const auto& a, const auto& b) {
-    return edit_distance(lower, a) < edit_distance(lower, b);
-  });
+  const auto distance = [&](const std::string& choice) -> std::size_t {
+    const std::size_t edits = edit_distance(lower, choice);
+    const bool is_abridged = std::min(lower.size(), choice.size()) > 3 &&
+                             (choice.starts_with(lower) || lower.starts_with(choice));
+    const bool is_shuffled = edits == 2 && std::ranges::is_permutation(lower, choice);
+    return is_abridged || is_shuffled ? std::min<std::size_t>(edits, 1) : edits;
+  };
+  const auto nearest = std::ranges::min_element(choices, {}, distance);
+  if (nearest == choices.end() || distance(*nearest) > (lower.size() + 1) / 4) return "";
+  return "; did you mean " + *nearest + "?";
 }
 
 }  // namespace nijimi

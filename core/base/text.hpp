@@ -25,7 +25,7 @@ std::string_view take_line(std::string_view& text);
 // The number that is the whole of the text, blanks aside.
 std::optional<double> parse_number(std::string_view text);
 
-// The choice that takes the fewest edits to reach from the word.
-std::string nearest_word(std::string_view word, const std::vector<std::string>& choices);
+// "; did you mean ...?", with the choice that is nearest to the word; empty if none is near.
+std::string suggestion(std::string_view word, const std::vector<std::string>& choices);
 
 }  // namespace nijimi

@@ -19,6 +19,13 @@ struct Time {
   std::optional<double> step;
   std::string step_origin;
   Scheme scheme = Scheme::automatic;
+  double fineness = 1;  // the error of chosen steps is as if they were this many times shorter
+};
+
+// Of a grid that nijimi lays itself.
+struct Laying {
+  int refinement = 1;  // how many times as fine it is as the coarsest
+  double horizon = 0;  // the end of the run that it was laid for
 };
 
 struct Output {
@@ -28,7 +35,8 @@ struct Output {
   std::filesystem::path maps;          // how the names of the maps begin
   std::vector<std::filesystem::path> images;
   std::optional<double> every;
-  double checkpoint_minutes = 10;  // 0 for none but on a signal
+  std::vector<std::string> fields{};  // that the file is to have beside the usual ones
+  double checkpoint_minutes = 10;     // 0 for none but on a signal
 };
 
 struct Probe {
@@ -42,8 +50,10 @@ struct Case {
   static constexpr int most_probes = 1000;
 
   Grid grid;
-  std::string coordinate_system;  // as WKT; empty if unknown
-  std::optional<Time> time;       // without it, the steady state
+  std::optional<Laying> laying;
+  std::optional<double> tolerance;  // for the errors of readings, beside their scales
+  std::string coordinate_system;    // as WKT; empty if unknown
+  std::optional<Time> time;         // without it, the steady state
   Output output;
   std::vector<Probe> probes;
 

@@ -65,8 +65,8 @@ void Entry::allow_only(const std::vector<std::string>& keys) const {
   if (node_ == nullptr) return;
   for (const std::string& key : this->keys()) {
     if (std::find(keys.begin(), keys.end(), key) != keys.end()) continue;
-    (*this)[key].refuse(fmt::format("unknown key; did you mean {}? (known here: {})",
-                                    nearest_word(key, keys), fmt::join(keys, ", ")));
+    (*this)[key].refuse(fmt::format("unknown key{} (known here: {})", suggestion(key, keys),
+                                    fmt::join(keys, ", ")));
   }
 }
 

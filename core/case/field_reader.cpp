@@ -51,6 +51,14 @@ void ValueReader::require_in_line(const Entry& entry, const io::Raster& file,
     const double end = place.origin[own] + place.spacing[own] * file.cells[own] + margin;
     const double gap = std::max(std::abs(start - grid.origin[axis]),
                                 std::abs(end - grid.origin[axis] - grid.size[axis]));
+    const bool is_graded = grid.is_graded(axis) || !place.faces[own].empty();
+    for (int n = 1; is_graded && n < grid.cells[axis]; ++n) {
+      const double face = place.face(own, n);
+      if (std::abs(face - grid.coordinate(axis, n)) <= 0.01 * grid.width(axis, n)) continue;
+      entry.refuse(
+          fmt::format("{} has other cells than the grid: a face at {} = {:.10g}, not {:.10g}",
+                      entry.text(), axis_names[axis], face, grid.coordinate(axis, n)));
+    }
     if (gap <= 0.01 * grid.spacing(axis)) continue;
     entry.refuse(
         fmt::format("{} does not line up with the grid: {} runs from {:.10g} to {:.10g} in it, and "
@@ -114,6 +122,7 @@ Value ValueReader::field(const Entry& table, std::optional<int> side) {
   table.allow_one_of({"classes", "unit"});
   const Grid& grid = case_.grid;
   const Entry entry = table["file"];
+  if (case_.laying) entry.refuse("has a value for each cell, so [grid] needs cells");
   const auto file = raster(entry);
   const PixelValue value_of =
       table["classes"] ? read_classes(table["classes"], *file) : numbers_of(table, file);

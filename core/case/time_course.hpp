@@ -14,6 +14,7 @@ struct Forcing {
   int side = no_side;
   double gain = 0;            // the fastest that one unit of it can change the unknown, per second
   bool is_nonlinear = false;  // its effect is not linear in it, so its mean cannot stand for it
+  bool is_input = true;       // and not a coefficient
 };
 
 // Bounds on a forcing over a period. They may be wider than its true range.

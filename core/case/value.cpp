@@ -77,7 +77,10 @@ void Value::refuse(const std::string& why, const Grid& grid, const Point& point,
 }
 
 Value formula_value(const std::string& text, const Grid& grid) {
-  const formula::Expression expression = formula::parse(text, grid.dimensions);
+  return formula_value(formula::parse(text, grid.dimensions));
+}
+
+Value formula_value(const formula::Expression& expression) {
   Value value(expression.constant());
   if (std::isnan(value.constant)) throw InputError("the formula is undefined");
   if (std::isinf(value.constant)) throw InputError("the formula gives " + brief(value.constant));

@@ -76,6 +76,7 @@ struct Value {
 
 // A formula in x, y, z and t.
 Value formula_value(const std::string& formula, const Grid& grid);
+Value formula_value(const formula::Expression& expression);
 
 // Some cells over a period. With a side from 0 up, only their faces on that side.
 constexpr formula::Extent extent_of(const Geometry& grid, const Box& cells, int side,

@@ -63,7 +63,7 @@ Comparison compare_fields(io::Raster& a, io::Raster& b, const Closeness& closene
   return result;
 }
 
-// The farthest that the ends of an axis lie apart, beside a cell's length.
+// The farthest that the faces of two grids lie apart, beside a cell's length.
 double grid_difference(const io::Raster& a, const io::Raster& b) {
   double most = 0;
   for (int axis = 0; axis < a.dimensions && a.place && b.place; ++axis) {
@@ -73,6 +73,9 @@ double grid_difference(const io::Raster& a, const io::Raster& b) {
         a.place->spacing[axis] > 0 ? a.place->spacing[axis] : std::abs(a.place->origin[axis]);
     if (shift != 0 || stretch != 0)
       most = std::max({most, std::abs(shift) / length, std::abs(shift + stretch) / length});
+    const bool is_graded = !a.place->faces[axis].empty() || !b.place->faces[axis].empty();
+    for (int n = 1; is_graded && n < std::min(a.cells[axis], b.cells[axis]); ++n)
+      most = std::max(most, std::abs(a.place->face(axis, n) - b.place->face(axis, n)) / length);
   }
   return most;
 }

@@ -30,7 +30,7 @@ void check(const Builtin& problem) {
 // The zeros lie half a cell beyond the side. That half cell's resistance makes a Robin condition.
 BoundaryCondition ring_of_zeros(double alpha) {
   BoundaryCondition ring;
-  ring.convection = 2 * alpha;
+  ring.convection = Value(2 * alpha);
   return ring;
 }
 

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "model/simulation.hpp"
+#include "shape/shape.hpp"
 
 namespace nijimi::diffusion {
 
@@ -13,11 +14,12 @@ struct BoundaryCondition {
   bool is_dirichlet = false;
   Value outside;  // the held or ambient value
   Value flux;     // into the domain
-  double convection = 0;
+  Value convection;
   double emissivity = 0;
 
-  bool has_outside() const { return is_dirichlet || convection > 0 || emissivity > 0; }
+  bool has_outside() const { return is_dirichlet || !convection.is_zero() || emissivity > 0; }
   bool is_insulated() const { return !has_outside() && flux.is_zero(); }
+  std::array<const Value*, 3> values() const { return {&outside, &flux, &convection}; }
 
   static BoundaryCondition dirichlet(Value value) {
     BoundaryCondition boundary;
@@ -27,51 +29,92 @@ struct BoundaryCondition {
   }
 };
 
-// The cells within `bounds` that have the label, pass the test and have a `where` that is not 0,
-// as far as these are given.
+// A shape, or else the whole cells that have a label or pass a test.
 struct Region {
-  Box bounds;
-  std::optional<double> label;
-  std::function<bool(const Cell&)> test;
-  std::optional<Value> where{};
+  std::optional<double> label{};
+  std::function<bool(const Cell&)> test{};
+  std::shared_ptr<const shape::Shape> shape{};
+  std::optional<Value> where{};  // the formula of the shape, if it has one
 };
 
 struct TablePoint {
   double u;
-  double conductivity;
+  double value;
+};
+
+struct Melting {
+  double from, to;
+  double latent_heat;  // per volume
+};
+
+// A part of a source that depends on u: its weight, which does not, times its response.
+struct Reaction {
+  Value weight;
+  std::shared_ptr<const formula::Formula> response;
 };
 
 struct Material {
   std::string name;
+  bool is_named = false;
   std::string origin;
   Region region;
   Point conductivity{};  // by axis, unless there is a field; of a table, the largest
   std::optional<Value> conductivity_field;
   std::vector<TablePoint> conductivity_table;
-  double capacity = 1;
+  double capacity = 1;  // of a table, the least
+  std::vector<TablePoint> capacity_table;
+  std::optional<Melting> melting;
   Value source;
-  std::optional<BoundaryCondition> boundary;  // of a held or ambient region, which is not solved
+  bool is_source_a_power = false;  // of the whole region, and not per volume
+  std::vector<Reaction> reactions;
+  // Of a held, ambient or void region, which is not solved. A void's is insulated.
+  std::optional<BoundaryCondition> boundary;
+  bool is_void = false;
 
   bool has_constant_conductivity() const {
     return !conductivity_field && conductivity_table.empty();
   }
+  bool has_constant_capacity() const { return !melting && capacity_table.empty(); }
 };
+
+// A patch is a side, or side_count plus the index of a region's material.
+constexpr int patch_at(int side, int material_beyond, int material_count) {
+  return material_beyond == material_count ? side : side_count + material_beyond;
+}
 
 struct DiffusionCase : ModelCase {
   static constexpr int most_materials = 255;
 
   std::function<double(const Cell&)> label_at;
   std::vector<Material> materials;  // the first fills the grid; later ones paint over it
+  std::map<std::pair<int, int>, double> contacts;  // the resistance between materials, lower first
   std::array<BoundaryCondition, side_count> sides;
   Value initial;
   std::string temperature_unit;  // "K", "C" or empty
 
-  // The index of the material in a cell. `where` gives a material's `where` there, if it is known.
-  int material_at(const Cell& cell, const std::function<double(int)>& where = nullptr) const;
+  int material_count() const { return static_cast<int>(materials.size()); }
+  int patch_count() const { return side_count + material_count(); }
+  const BoundaryCondition* boundary_of(int patch) const;  // null for a solid
+  bool is_solid(int material) const {
+    return material < material_count() && !materials[material].boundary;
+  }
+  double contact_resistance(int a, int b) const;
+
+  // The index of the material that a cell has if shapes are left out, and of that at its centre.
+  int material_under_shapes(const Cell& cell) const;
+  int material_at(const Cell& cell) const;
 
   // A box round the cells of a material.
-  Box bounds_of(int material) const {
-    return material == 0 ? grid.box() : materials[material].region.bounds.clipped(grid.box());
+  Box bounds_of(int material) const;
+
+  bool any_material(const std::function<bool(const Material&)>& test) const {
+    return std::ranges::any_of(materials, test);
+  }
+  bool has_reactions() const;
+  bool has_varying_capacity() const;
+  bool reports_peaks() const;
+  bool wants_field(const std::string& name) const {
+    return std::ranges::count(output.fields, name) > 0;
   }
 
   // Whether any value passes the test: sources, sides and regions, but not the initial field.
@@ -83,6 +126,8 @@ struct DiffusionCase : ModelCase {
   }
 
   double kelvin_at_zero() const { return temperature_unit == "C" ? 273.15 : 0; }
+
+  std::unique_ptr<ModelCase> refined(const Laying& wanted) const override;
 
  private:
   std::unique_ptr<Model> make_model(const Context& context, const Method& method) const override;

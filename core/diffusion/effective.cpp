@@ -62,7 +62,7 @@ DiffusionCase Sample::insulated_case() const {
   problem.label_at = [this](const Cell& cell) { return label_at(cell); };
   for (const auto& entry : fractions_) {
     Material& material = problem.materials.emplace_back();
-    material.region = {grid_.box(), entry.first, nullptr};
+    material.region.label = entry.first;
     material.conductivity.fill(conductivities_.at(entry.first));
   }
   return problem;
@@ -70,6 +70,8 @@ DiffusionCase Sample::insulated_case() const {
 
 // With only one side held, what touches it takes its value, and the rest keeps its initial 0.
 bool Sample::is_blocked(int axis) const {
+  const auto insulates = [&](const auto& entry) { return conductivities_.at(entry.first) == 0; };
+  if (std::ranges::none_of(fractions_, insulates)) return false;
   DiffusionCase problem = insulated_case();
   const int near_side = 2 * axis;
   problem.sides[near_side] = BoundaryCondition::dirichlet(Value(1));
@@ -85,24 +87,21 @@ bool Sample::is_blocked(int axis) const {
   return context_.ranks.max(highest) < 0.5;
 }
 
-Sample::Conduction Sample::conduct(int axis) const {
-  const bool has_insulator = std::ranges::any_of(
-      fractions_, [&](const auto& entry) { return conductivities_.at(entry.first) == 0; });
-  if (has_insulator && is_blocked(axis)) return {0, true, 0};
-
+DiffusionCase Sample::case_along(int axis) const {
   DiffusionCase problem = insulated_case();
   const int near_side = 2 * axis;
   problem.sides[near_side] = BoundaryCondition::dirichlet(Value(1));
   problem.sides[near_side + 1] = BoundaryCondition::dirichlet(Value(0));
-  const Simulation simulation(std::move(problem), context_);
-  Model& model = simulation.start();
-  model.advance(0, 1);
-  model.summary();  // stops if a value is not finite
+  return problem;
+}
+
+Sample::Conduction Sample::conduction_of(int axis, const Readings& readings,
+                                         Count iterations) const {
   // Beside a side at 0, u is known to more digits than beside one at 1.
-  const double flow = -model.readings().at("FLOW." + std::string(side_names[near_side + 1]));
+  const double flow = -readings.at("FLOW." + std::string(side_names[2 * axis + 1]));
   const double length = grid_.size[axis];
   return {flow * length * length / (grid_.size[0] * grid_.size[1] * grid_.size[2]), false,
-          model.clock().iterations};
+          iterations};
 }
 
 std::optional<double> Sample::tortuosity(const Conduction& conduction) const {

@@ -24,8 +24,12 @@ class Sample {
   int dimensions() const { return image_->dimensions; }
   const std::map<double, double>& fractions() const { return fractions_; }
 
-  // With one degree across the axis, and the other sides insulated.
-  Conduction conduct(int axis) const;
+  bool is_blocked(int axis) const;
+
+  // With one degree across the axis, and the other sides insulated. Its materials are the labels
+  // that occur, in order.
+  DiffusionCase case_along(int axis) const;
+  Conduction conduction_of(int axis, const Readings& readings, Count iterations) const;
 
   // Fraction × conductivity / effective, if just one conductivity in the image is above 0.
   std::optional<double> tortuosity(const Conduction& conduction) const;
@@ -33,7 +37,6 @@ class Sample {
  private:
   double label_at(const Cell& cell) const;
   DiffusionCase insulated_case() const;
-  bool is_blocked(int axis) const;
 
   Context context_;
   std::shared_ptr<io::Raster> image_;

@@ -22,16 +22,17 @@ class HandoverScheme : public TimeScheme<double> {
       return;
     }
     steps_taken_ = static_cast<double>(implicit_steps_ + 1);
-    if (!explicit_) {
-      explicit_.emplace(
-          physics_, method_,
-          lay_explicit_steps(physics_.problem, physics_.course, physics_.stable_step));
-    }
-    explicit_->advance(u, clock, stop, most_steps);
+    explicit_scheme().advance(u, clock, stop, most_steps);
   }
 
-  Flows take_inflow() override {
-    Flows inflow = implicit_->take_inflow();
+  Count steps_to_look(const Clock& clock) override {
+    return steps_taken_ < static_cast<double>(implicit_steps_)
+               ? 1
+               : explicit_scheme().steps_to_look(clock);
+  }
+
+  Inflow take_inflow() override {
+    Inflow inflow = implicit_->take_inflow();
     if (explicit_) inflow.join(explicit_->take_inflow());
     return inflow;
   }
@@ -47,6 +48,13 @@ class HandoverScheme : public TimeScheme<double> {
   }
 
  private:
+  ExplicitScheme<double>& explicit_scheme() {
+    return explicit_ ? *explicit_
+                     : explicit_.emplace(physics_, method_,
+                                         lay_explicit_steps(physics_.problem, physics_.course,
+                                                            physics_.stable_step));
+  }
+
   Physics& physics_;
   Method method_;
   Count implicit_steps_;

@@ -3,7 +3,7 @@
 #include "diffusion/memory_estimate.hpp"
 
 #include "parallel/device.hpp"
-#include "solve/strong_axes.hpp"
+#include "solve/pairing.hpp"
 
 namespace nijimi::diffusion {
 namespace {
@@ -20,15 +20,16 @@ double coarse_nodes_per_cell(const Grid& grid, const Material& material) {
     strength[axis] = (material.conductivity_field ? 1 : material.conductivity[axis]) /
                      std::pow(grid.spacing(axis), 2);
   Box level = grid.box();
+  solve::Widths widths = solve::widths_of(grid, {1, 1, 1});
   double nodes = 0;
   while (level.count() > 1) {
     for (int axis = 0; axis < 3; ++axis) strength[axis] *= level.hi[axis] > 1 ? 1 : 0;
-    const Cell factor = solve::coarsening_factor(strength);
-    for (int axis = 0; axis < 3; ++axis) {
-      if (factor[axis] == 1) continue;
-      level.hi[axis] = divide_up(level.hi[axis], 2);
-      strength[axis] /= 4;
-    }
+    const solve::Pairing pairing =
+        grid.is_graded() ? solve::pair_narrowest(widths) : solve::pair_strong_axes(strength);
+    for (int axis = 0; axis < 3; ++axis)
+      strength[axis] /= pairing.factor[axis] * pairing.factor[axis];
+    level = pairing.coarse(level);
+    widths = pairing.coarse(widths);
     nodes += static_cast<double>(level.count());
   }
   return nodes / static_cast<double>(grid.box().count());
@@ -44,8 +45,9 @@ double solve_bytes_per_cell(const DiffusionCase& problem) {
     cells += reach;
   }
   const int dimensions = problem.grid.dimensions;
-  const int has_tables =
-      if_any_material(problem, [](const Material& m) { return !m.conductivity_table.empty(); });
+  const int has_tables = if_any_material(problem, [](const Material& m) {
+    return !m.conductivity_table.empty() || !m.has_constant_capacity() || !m.reactions.empty();
+  });
   return 36 + 8.5 * dimensions + (54 + 14 * dimensions) * coarse / std::max(cells, 1.0) +
          has_tables * (problem.materials.size() > 1 ? 55 : 24);
 }
@@ -54,16 +56,16 @@ double solve_bytes_per_cell(const DiffusionCase& problem) {
 
 double bytes_to_set_up(const DiffusionCase& problem, const Layout& layout) {
   const int per_cell =
-      1 +
+      1 + (problem.has_reactions() ? 16 : 0) +
       8 * if_any_material(problem,
                           [](const Material& m) { return m.conductivity_field.has_value(); }) +
       8 * if_any_material(problem, [](const Material& m) { return m.source.varies_in_space; });
   double bytes = per_cell * static_cast<double>(layout.size);
   for (int side = 0; side < 2 * problem.grid.dimensions; ++side) {
     const BoundaryCondition& boundary = problem.sides[side];
-    const bool varies = boundary.outside.varies_in_space || boundary.flux.varies_in_space;
+    const bool varies = std::ranges::any_of(boundary.values(), &Value::varies_in_space);
     const Box faces = layer_at(problem.grid.box(), side).clipped(layout.block);
-    if (!boundary.is_insulated()) bytes += (varies ? 100 : 40) * static_cast<double>(faces.count());
+    if (!boundary.is_insulated()) bytes += (varies ? 110 : 40) * static_cast<double>(faces.count());
   }
   return bytes;
 }
@@ -75,7 +77,7 @@ double working_bytes(const DiffusionCase& problem, const Layout& layout, Count s
           ? 0
           : solve_bytes_per_cell(problem) + (kind == TimePlan::Kind::implicit_steps ? 4 : 0);
   return per_cell * static_cast<double>(layout.size) +
-         (runs_on_gpu() || kind != TimePlan::Kind::explicit_steps ? 8 : 20) *
+         (runs_on_gpu() || kind != TimePlan::Kind::explicit_steps ? 24 : 20) *
              static_cast<double>(surface_faces);
 }
 

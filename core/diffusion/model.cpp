@@ -2,7 +2,8 @@
 #include "diffusion/explicit/schedule_choice.hpp"
 #include "diffusion/handover_scheme.hpp"
 #include "diffusion/memory_estimate.hpp"
-#include "diffusion/physics/probe.hpp"
+#include "diffusion/readings/flux.hpp"
+#include "diffusion/readings/reporter.hpp"
 #include "model/field_statistics.hpp"
 #include "parallel/device.hpp"
 
@@ -14,26 +15,44 @@ FieldTable field_table(const DiffusionCase& problem, TimePlan::Kind kind) {
   const int copies = kind == TimePlan::Kind::steady           ? 1
                      : kind == TimePlan::Kind::explicit_steps ? 2
                                                               : 3;
-  return {{.name = "u",
-           .units = problem.temperature_unit == "C" ? "degC" : problem.temperature_unit,
-           .is_state = true,
-           .copies = copies}};
+  FieldTable fields{{.name = "u",
+                     .units = problem.temperature_unit == "C" ? "degC" : problem.temperature_unit,
+                     .is_state = true,
+                     .copies = copies}};
+  for (int axis = 0; axis < problem.grid.dimensions && problem.wants_field("flux"); ++axis) {
+    fields.push_back({.name = "flux_" + std::string(axis_names[axis]),
+                      .units = problem.temperature_unit.empty() ? "" : "W m-2"});
+  }
+  if (problem.wants_field("material"))
+    fields.push_back({.name = "material", .role = FieldInfo::Role::fixed, .copies = 0});
+  return fields;
 }
 
 // Over the solved cells. Heat is divided by the mean cell's volume.
 template <class Real>
 FieldStatistics count_heat(const Physics& physics, const Field<const Real>& u, double time) {
   const Medium medium = physics.medium;
-  return statistics_of(
+  FieldStatistics statistics = statistics_of(
       physics.ranks, u, physics.grid(), time,
       KOKKOS_LAMBDA(Count cell) { return medium.capacity(cell); });
+  if (!medium.has_varying_capacity()) return statistics;
+  const FieldStatistics heat = statistics_over(
+      physics.ranks, u.layout.block, physics.grid(), time, KOKKOS_LAMBDA(int i, int j, int k) {
+        const Count cell = u.layout.offset(i, j, k);
+        return WeightedValue{medium.heat_between(cell, 0, u[cell]).value, 1};
+      });
+  statistics.stored = heat.stored;
+  statistics.absolute_stored = heat.absolute_stored;
+  return statistics;
 }
 
+// Also clears the cells that are not solved for, which a result shows with other values or none.
 template <class Real>
-void shift(const Field<Real>& u, double by) {
+void shift(const Medium& medium, const Field<Real>& u, double by) {
   for_each_index(
-      "nijimi::diffusion::shift", u.layout.size,
-      KOKKOS_LAMBDA(Count n) { u[n] = static_cast<Real>(u[n] + by); });
+      "nijimi::diffusion::shift", u.layout.size, KOKKOS_LAMBDA(Count n) {
+        u[n] = medium.is_solved(n) ? static_cast<Real>(u[n] + by) : Real{0};
+      });
 }
 
 template <class Real>
@@ -43,13 +62,14 @@ class DiffusionModel : public Model {
       : physics_(std::move(physics)),
         case_(physics_->problem),
         plan_(std::move(plan)),
-        method_(method) {
-    for (const Probe& probe : case_.probes) probes_.emplace_back(case_, probe.at);
-    may_freeze_ =
-        !case_.temperature_unit.empty() &&
-        std::ranges::any_of(physics_->forcings, [&](const Forcing& forcing) {
-          return !forcing.is_level && range_of(forcing, case_.grid, case_.whole_run()).min < 0;
-        });
+        method_(method),
+        reporter_(*physics_) {
+    may_freeze_ = !case_.temperature_unit.empty() &&
+                  (case_.has_reactions() ||
+                   std::ranges::any_of(physics_->forcings, [&](const Forcing& forcing) {
+                     return !forcing.is_level && forcing.is_input &&
+                            range_of(forcing, case_.grid, case_.whole_run()).min < 0;
+                   }));
   }
 
   const LocalGrid& local_grid() const override { return *physics_; }
@@ -63,14 +83,20 @@ class DiffusionModel : public Model {
 
   Plan plan() const override {
     const bool is_explicit = scheme_name() == "explicit";
-    const ScheduleChoice choice = choose_schedule(case_, physics_->partition, method_);
+    const ScheduleChoice choice =
+        choose_schedule(case_, physics_->partition, method_, physics_->medium.irregular.exist());
     return {scheme_name(), is_explicit ? choice.name : "multigrid", plan_.step, plan_.steps,
             is_explicit ? choice.steps_per_pass : 1};
   }
 
   std::vector<std::string> notes() const override {
-    if (!method_.is_single || is_single()) return {};
-    return {scheme_name() + " solves are always in double precision"};
+    std::vector<std::string> notes = physics_->notes;
+    if (!method_.is_single || is_single()) return notes;
+    notes.push_back(
+        scheme_name() == "explicit"
+            ? "melting, capacity tables and sources that depend on u are always in double precision"
+            : scheme_name() + " solves are always in double precision");
+    return notes;
   }
 
   FieldTable fields() const override { return field_table(case_, plan_.kind); }
@@ -89,19 +115,30 @@ class DiffusionModel : public Model {
     const FieldStatistics statistics = checked_statistics();
     initial_heat_ = statistics.stored.value();
     initial_values_ = statistics.values;
+    if (case_.time) reporter_.look_for_peaks(u_, 0);
   }
 
   void advance(double stop, Count most_steps) override {
-    if (!may_freeze_) return scheme_->advance(u_, clock_, stop, most_steps);
-    // At fixed steps, so that where the run pauses does not matter.
-    const Count every = plan_.kind == TimePlan::Kind::explicit_steps ? 48 : 1;
-    scheme_->advance(u_, clock_, stop, std::min(most_steps, every - clock_.steps % every));
-    if (clock_.steps % every == 0 || clock_.time >= stop) require_above_absolute_zero();
+    const bool watches = case_.reports_peaks();
+    do {
+      const Count before = clock_.steps;
+      // At fixed steps, so that where the run pauses does not matter.
+      const Count every = plan_.kind == TimePlan::Kind::explicit_steps ? 48 : 1;
+      const Count to_check = may_freeze_ ? every - before % every : most_steps;
+      const Count to_look = watches ? scheme_->steps_to_look(clock_) : most_steps;
+      scheme_->advance(u_, clock_, stop, std::min({most_steps, to_check, to_look}));
+      const bool has_arrived = clock_.time >= stop;
+      if (may_freeze_ && (clock_.steps % every == 0 || has_arrived)) require_above_absolute_zero();
+      if (watches && (clock_.steps - before == to_look || has_arrived))
+        reporter_.look_for_peaks(u_, clock_.time);
+      most_steps -= clock_.steps - before;
+    } while (most_steps > 0 && clock_.time < stop);
   }
 
   Summary summary() override {
     const FieldStatistics statistics = checked_statistics();
-    inflow_.join(ranks().join(scheme_->take_inflow()));
+    take_inflow();
+    if (case_.wants_field("flux")) fluxes_ = find_fluxes(*physics_, u_, clock_.time);
     const double reference = physics_->reference;
     const double heat = statistics.stored.value();
     const double missing = std::abs(case_.time ? heat - initial_heat_ - inflow_.net : inflow_.net);
@@ -113,6 +150,7 @@ class DiffusionModel : public Model {
                           case_.time ? Balance::transient_limit + rounding : Balance::steady_limit};
     Summary summary{
         reference + statistics.values.min, reference + statistics.values.max, {balance}};
+    if (case_.laying) reporter_.add_surfaces(u_, clock_.time, summary);
     if (!is_single()) return summary;
 
     const double range = range_with(statistics);
@@ -128,41 +166,33 @@ class DiffusionModel : public Model {
   }
 
   Readings readings() override {
-    Readings readings;
-    std::vector<double> around_probes = gather_cells(ranks(), u_.read_only(), probe_cells());
-    for (double& value : around_probes) value += physics_->reference;
-    std::span<const double> unread = around_probes;
-    for (std::size_t n = 0; n < probes_.size(); ++n) {
-      readings.add("PROBE." + case_.probes[n].name, probes_[n].value(unread, clock_.time));
-      unread = unread.subspan(probes_[n].cells().count());
-    }
-
-    physics_->surface.set_time(Period::at(clock_.time));
-    const std::vector<double> flows = physics_->surface.patch_flows(ranks(), u_.read_only());
-    for (int side = 0; side < 2 * case_.grid.dimensions; ++side) {
-      if (!case_.grid.periodic[axis_of(side)])
-        readings.add("FLOW." + std::string(side_names[side]), flows[side]);
-    }
-    for (std::size_t n = 0; n < case_.materials.size(); ++n) {
-      if (case_.materials[n].boundary)
-        readings.add("FLOW." + case_.materials[n].name, flows[side_count + n]);
-    }
-    return readings;
+    take_inflow();
+    return reporter_.readings(u_, clock_.time);
   }
 
-  // Held and ambient cells are not solved for, so they are shown with their own values.
-  void read(const std::string& /*field*/, const Box& box, std::span<double> values) override {
-    download(u_, box, values);
-    if (physics_->reference != 0) {
+  void read(const std::string& field, const Box& box, std::span<double> values) override {
+    const bool is_u = field == "u";
+    if (is_u) {
+      download(u_, box, values);
+    } else if (field == "material") {
+      return download(physics_->medium.material, box, values);
+    } else {
+      download(fluxes_.at(field.back() - 'x'), box, values);
+    }
+    if (is_u && physics_->reference != 0) {
       for (double& value : values) value += physics_->reference;
     }
     if (!case_.has_boundary_regions()) return;
+    // Held and ambient cells are not solved for, so they are shown with their own values.
     std::vector<std::uint8_t> material(box.count());
     download(physics_->medium.material, box, std::span(material));
     visit_cells(box, [&](const Cell& cell) {
-      const auto& boundary = case_.materials[material[box.position(cell)]].boundary;
-      if (boundary)
-        values[box.position(cell)] = boundary->outside.in_cell(case_.grid, cell, clock_.time);
+      const Material& own = case_.materials[material[box.position(cell)]];
+      if (own.boundary) {
+        values[box.position(cell)] =
+            is_u && !own.is_void ? own.boundary->outside.in_cell(case_.grid, cell, clock_.time)
+                                 : NAN;
+      }
     });
   }
 
@@ -180,10 +210,12 @@ class DiffusionModel : public Model {
   }
 
   RestartState restart_state() override {
-    inflow_.join(ranks().join(scheme_->take_inflow()));
+    take_inflow();
     RestartState restart{{"reference", {physics_->reference}},
                          {"is_single", {is_single() ? 1.0 : 0.0}}};
     for (const auto& [name, number] : state()) restart[name] = {*number};
+    reporter_.save(restart);
+    if (case_.laying) restart["laying"] = {1.0 * case_.laying->refinement, case_.laying->horizon};
     return restart;
   }
 
@@ -194,13 +226,13 @@ class DiffusionModel : public Model {
     }
     // Format 1 measured u from 0, and a run in single precision may go on in double.
     const double change = zero_of_state(restart) - physics_->reference;
-    if (change != 0) {
-      shift(u_, change);
-      initial_heat_ += change * checked_statistics().weight;
-    }
+    shift(physics_->medium, u_, change);
+    if (change != 0) initial_heat_ += change * checked_statistics().weight;
+    reporter_.restore(restart);
     // Going on in double: the heat that single precision lost passed its own check, so the account
-    // starts afresh.
-    if (restart.at("is_single") == std::vector{1.0} && !is_single())
+    // starts afresh. So it does if the checkpoint is of format 1, whose shapes were staircases.
+    const bool has_new_shapes = restart.at("totals").empty() && physics_->medium.irregular.exist();
+    if (has_new_shapes || (restart.at("is_single") == std::vector{1.0} && !is_single()))
       initial_heat_ = checked_statistics().stored.value() - inflow_.net;
   }
 
@@ -210,6 +242,12 @@ class DiffusionModel : public Model {
     const bool has_handed_over = scheme_ && scheme_->has_handed_over();
     return plan_.kind == TimePlan::Kind::explicit_steps || has_handed_over ? "explicit"
                                                                            : "implicit";
+  }
+
+  void take_inflow() {
+    const Inflow own = scheme_->take_inflow();
+    inflow_.join(ranks().join(own.all));
+    reporter_.add_heat(own.by_patch);
   }
 
   double range_with(const FieldStatistics& statistics) const {
@@ -239,21 +277,13 @@ class DiffusionModel : public Model {
     return count_heat(*physics_, u_.read_only(), clock_.time);
   }
 
-  // The cells that the probes read, one after the other.
-  std::vector<Cell> probe_cells() const {
-    std::vector<Cell> cells;
-    for (const PointProbe& probe : probes_)
-      visit_cells(probe.cells(),
-                  [&](const Cell& cell) { cells.push_back(case_.grid.wrapped(cell)); });
-    return cells;
-  }
-
   std::unique_ptr<Physics> physics_;
   const DiffusionCase& case_;
   TimePlan plan_;
   Method method_;
-  std::vector<PointProbe> probes_;
+  Reporter<Real> reporter_;
   Field<Real> u_;
+  std::vector<Field<Real>> fluxes_;  // by axis, at the last summary
   std::unique_ptr<TimeScheme<Real>> scheme_;
   Clock clock_;
   double initial_heat_ = 0;
@@ -267,19 +297,20 @@ class DiffusionModel : public Model {
 std::unique_ptr<Model> DiffusionCase::make_model(const Context& context,
                                                  const Method& method) const {
   const DiffusionCase& problem = *this;
+  const bool may_be_single = method.is_single && !has_varying_capacity() && !has_reactions();
   const LocalGrid local = local_grid_for(problem, context.ranks, method);
   // The scheme is known only after set-up, which must not begin if even the leanest cannot fit.
   const auto leanest = time ? TimePlan::Kind::explicit_steps : TimePlan::Kind::steady;
   context.require_memory(
       bytes_to_set_up(problem, local.layout) +
-          bytes_of(field_table(problem, leanest), local.layout, time && method.is_single) +
+          bytes_of(field_table(problem, leanest), local.layout, time && may_be_single) +
           working_bytes(problem, local.layout, 0, leanest),
       Simulation::job_name(grid));
 
-  const double reference = method.is_single ? reference_for_single(problem) : 0;
+  const double reference = may_be_single ? reference_for_single(problem) : 0;
   auto physics = std::make_unique<Physics>(problem, context, local, reference);
   TimePlan plan(problem, physics->course, is_uniform(problem), physics->stable_step);
-  if (method.is_single && plan.kind == TimePlan::Kind::explicit_steps)
+  if (may_be_single && plan.kind == TimePlan::Kind::explicit_steps)
     return std::make_unique<DiffusionModel<float>>(std::move(physics), std::move(plan), method);
   if (reference != 0) {
     physics.reset();

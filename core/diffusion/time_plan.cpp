@@ -24,7 +24,8 @@ Count count_implicit_steps(const Case& problem, const TimeCourse& course, double
 
 }  // namespace
 
-std::vector<Forcing> forcings_of(const DiffusionCase& problem, double stable_step) {
+std::vector<Forcing> forcings_of(const DiffusionCase& problem, const MaterialMap& material_map,
+                                 double stable_step) {
   const Grid& grid = problem.grid;
   std::vector<Forcing> forcings;
   const bool has_tables = !std::ranges::all_of(problem.materials, [](const Material& material) {
@@ -32,8 +33,11 @@ std::vector<Forcing> forcings_of(const DiffusionCase& problem, double stable_ste
   });
   const auto add_outside = [&](const BoundaryCondition& boundary, const Box& cells, int side) {
     if (!boundary.has_outside()) return;
-    forcings.push_back({&boundary.outside, true, cells, side, 1 / stable_step,
-                        has_tables || boundary.emissivity > 0});
+    forcings.push_back(
+        {&boundary.outside, true, cells, side, 1 / stable_step,
+         has_tables || boundary.emissivity > 0 || boundary.convection.varies_in_time});
+    if (boundary.convection.varies_in_time)
+      forcings.push_back({&boundary.convection, false, cells, side, 0, true, false});
   };
   double least_capacity = INFINITY;
   for (int n = 0; n < std::ssize(problem.materials); ++n) {
@@ -43,7 +47,10 @@ std::vector<Forcing> forcings_of(const DiffusionCase& problem, double stable_ste
       add_outside(*material.boundary, cells, no_side);
       continue;
     }
-    forcings.push_back({&material.source, false, cells, no_side, 1 / material.capacity});
+    forcings.push_back({&material.source, false, cells, no_side,
+                        material_map.source_per_value(problem, n) / material.capacity});
+    for (const Reaction& reaction : material.reactions)
+      forcings.push_back({&reaction.weight, false, cells, no_side, 0, true, false});
     least_capacity = std::min(least_capacity, material.capacity);
   }
   for (int side = 0; side < 2 * grid.dimensions; ++side) {
@@ -69,10 +76,12 @@ TimePlan::TimePlan(const DiffusionCase& problem, const TimeCourse& course, bool 
   }
 
   // An implicit step costs some hundreds of explicit ones, and more on the uniform path.
-  const double break_even = time.end / explicit_step / (is_uniform ? 1500 : 400);
+  const double break_even = time.end / explicit_step / (is_uniform ? 1500 : 400) / time.fineness;
   const auto stops = static_cast<double>(problem.output_times().size() + course.knots().size());
   const bool is_free = time.scheme == Scheme::automatic && !time.step;
-  const bool is_implicit = time.scheme == Scheme::implicit_steps || !is_stable ||
+  // Only implicit steps measure their error, and a reaction's pace is not known beforehand.
+  const bool must_adapt = is_free && problem.has_reactions();
+  const bool is_implicit = time.scheme == Scheme::implicit_steps || !is_stable || must_adapt ||
                            (is_free && break_even > 100 + 2 * stops);
   kind = is_implicit ? Kind::implicit_steps : Kind::explicit_steps;
   step = is_implicit ? time.step : explicit_step;
@@ -82,7 +91,7 @@ TimePlan::TimePlan(const DiffusionCase& problem, const TimeCourse& course, bool 
   }
 
   if (is_implicit && step) steps = count_implicit_steps(problem, course, *step);
-  if (is_implicit && is_free && time.end / explicit_step < most_steps)
+  if (is_implicit && is_free && !must_adapt && time.end / explicit_step < most_steps)
     handover = static_cast<Count>(2 * break_even);
   if (is_implicit) return;
   explicit_steps = lay_explicit_steps(problem, course, stable_step);

@@ -5,11 +5,13 @@
 #include "case/time_course.hpp"
 #include "diffusion/case.hpp"
 #include "diffusion/explicit/step_lengths.hpp"
+#include "diffusion/physics/material_map.hpp"
 
 namespace nijimi::diffusion {
 
 // The sources, and the values on sides and regions.
-std::vector<Forcing> forcings_of(const DiffusionCase& problem, double stable_step);
+std::vector<Forcing> forcings_of(const DiffusionCase& problem, const MaterialMap& material_map,
+                                 double stable_step);
 
 // Which scheme a case gets. It depends on the case alone, never on the hardware.
 struct TimePlan {

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "diffusion/physics/inflow.hpp"
 #include "diffusion/physics/physics.hpp"
 #include "model/model.hpp"
 
@@ -16,7 +17,10 @@ class TimeScheme {
   virtual void advance(Field<Real>& u, Clock& clock, double stop, Count most_steps) = 0;
 
   // What has entered this rank's cells since the last call. In a steady state, the rate.
-  virtual Flows take_inflow() = 0;
+  virtual Inflow take_inflow() = 0;
+
+  // Until peaks are next to be looked for. It does not depend on where the run has paused.
+  virtual Count steps_to_look(const Clock& /*clock*/) { return 1; }
 
   // An estimate of how far rounding has moved u, which the balance need not show.
   virtual double rounding_error() const { return 0; }

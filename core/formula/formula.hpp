@@ -65,6 +65,6 @@ inline constexpr int most_characters = 10'000;
 inline constexpr int most_nesting = 100;
 
 // Reads the manual's grammar, with as many of x, y and z as there are dimensions.
-Expression parse(std::string_view text, int dimensions);
+Expression parse(std::string_view text, int dimensions, bool may_have_unknown = false);
 
 }  // namespace nijimi::formula

@@ -24,8 +24,8 @@ Expression is_false(const Expression& a) { return {Op::equal, {a, 0.0}}; }
 
 class Parser {
  public:
-  Parser(std::string_view text, int dimensions)
-      : text_(text), rest_(text), dimensions_(dimensions) {}
+  Parser(std::string_view text, int dimensions, bool may_have_unknown)
+      : text_(text), rest_(text), dimensions_(dimensions), may_have_unknown_(may_have_unknown) {}
 
   Expression whole() {
     Expression result = choice();
@@ -163,6 +163,8 @@ class Parser {
     rest_.remove_prefix(name.size());
     if (name == "pi") return pi;
     if (name == "t") return Expression::variable(time_variable);
+    if (name == "u" && !may_have_unknown_) refuse("only a material's source may depend on u");
+    if (name == "u") return Expression::variable(unknown_variable);
     if (name == "x" || name == "y" || name == "z") {
       if (name[0] - 'x' >= dimensions_)
         refuse(fmt::format("the grid is {}-D, so it has no {}", dimensions_, name));
@@ -192,17 +194,18 @@ class Parser {
 
   std::string_view text_, rest_;
   int dimensions_;
+  bool may_have_unknown_;
   int nesting_ = 0;
 };
 
 }  // namespace
 
-Expression parse(std::string_view text, int dimensions) {
+Expression parse(std::string_view text, int dimensions, bool may_have_unknown) {
   if (text.size() > most_characters) {
     throw InputError(fmt::format("a formula has at most {} characters, and this one has {}",
                                  most_characters, text.size()));
   }
-  return Parser(text, dimensions).whole();
+  return Parser(text, dimensions, may_have_unknown).whole();
 }
 
 }  // namespace nijimi::formula

@@ -28,6 +28,8 @@ inline constexpr int variable_count = 4;
 inline constexpr int time_variable = 3;
 inline constexpr unsigned in_space = 0b0111;
 inline constexpr unsigned in_time = 0b1000;
+// A formula that may have the unknown, u, has it as one more. It can only be evaluated at points.
+inline constexpr int unknown_variable = 4;
 constexpr bool has(unsigned variables, int variable) { return (variables >> variable & 1U) != 0; }
 
 using Event = std::array<double, variable_count>;
@@ -101,9 +103,10 @@ inline constexpr int batch_size = 8;
 template <int Size>
 using Batch = std::array<double, Size>;
 
-template <int Size>
-NIJIMI_ROUTINE Batch<Size> evaluate(const Program& program,
-                                    const std::array<Batch<Size>, variable_count>& variables) {
+template <int Size, int Variables = variable_count>
+NIJIMI_ROUTINE Batch<Size> evaluate(
+    const Program& program,
+    const std::array<Batch<Size>, static_cast<std::size_t>(Variables)>& variables) {
   std::array<Batch<Size>, Program::most_slots> stack;
   stack[0] = {};
   for (int n = 0; n < program.length; ++n) {
@@ -125,6 +128,10 @@ NIJIMI_ROUTINE Batch<Size> evaluate(const Program& program,
 
 NIJIMI_INLINE double evaluate(const Program& program, const Event& at) {
   return evaluate<1>(program, {{{at[0]}, {at[1]}, {at[2]}, {at[3]}}})[0];
+}
+
+NIJIMI_INLINE double evaluate(const Program& program, const Event& at, double u) {
+  return evaluate<1, variable_count + 1>(program, {{{at[0]}, {at[1]}, {at[2]}, {at[3]}, {u}}})[0];
 }
 
 // Calls use(n, value) with the value at event_of(n), for each n below `count` in order.

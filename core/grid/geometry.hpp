@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <numbers>
 #include <string_view>
 
 #include "base/box.hpp"
@@ -38,6 +39,9 @@ constexpr Box indices_at(Place place, Box cells, const std::array<bool, 3>& is_c
   return cells;
 }
 
+// In the last two, x is the radius, and a cell goes all the way round.
+enum class Coordinates { cartesian, cylindrical, spherical };
+
 // Where the faces of the whole domain lie, and the lengths, areas and volumes that follow. Kernels
 // may hold one; see DeviceGeometry. A missing dimension is one cell, one metre deep.
 struct Geometry {
@@ -48,16 +52,20 @@ struct Geometry {
   std::array<bool, 3> periodic{};
   // Along a graded axis, one more than the cells. Equal cells need no list.
   std::array<const double*, 3> faces{};
+  Coordinates coordinates = Coordinates::cartesian;
 
   constexpr bool is_graded(int axis) const { return faces[axis] != nullptr; }
-  constexpr bool has_equal_cells() const { return !is_graded(0) && !is_graded(1) && !is_graded(2); }
+  constexpr bool is_graded() const { return is_graded(0) || is_graded(1) || is_graded(2); }
+  constexpr bool has_equal_cells() const {
+    return !is_graded() && coordinates == Coordinates::cartesian;
+  }
 
   constexpr Box box() const { return {{0, 0, 0}, cells}; }
   constexpr Box box(Place place) const {
     return indices_at(place, box(), {!periodic[0], !periodic[1], !periodic[2]});
   }
 
-  // Of the mean cell, and so of every one if they are equal.
+  // Of the mean cell, taken as Cartesian, and so of every one if they are equal.
   constexpr double spacing(int axis) const { return size[axis] / cells[axis]; }
   constexpr double cell_volume() const { return spacing(0) * spacing(1) * spacing(2); }
 
@@ -88,13 +96,26 @@ struct Geometry {
     const int axis = axis_of(side);
     return (width(axis, cell[axis]) + width(axis, cell[axis] + direction_of(side))) / 2;
   }
+  // What going round multiplies a Cartesian measure by, in the mean between two values of x.
+  constexpr double girth(double from, double to) const {
+    if (coordinates == Coordinates::cartesian) return 1;
+    return coordinates == Coordinates::cylindrical
+               ? std::numbers::pi * (from + to)
+               : 4 * std::numbers::pi / 3 * (from * from + from * to + to * to);
+  }
+  constexpr double girth_between_faces(int first, int last) const {
+    if (coordinates == Coordinates::cartesian) return 1;
+    return girth(coordinate(0, first), coordinate(0, last));
+  }
   constexpr double area(const Cell& cell, int side) const {
     const int first = (axis_of(side) + 1) % 3;
     const int second = (axis_of(side) + 2) % 3;
-    return width(first, cell[first]) * width(second, cell[second]);
+    return width(first, cell[first]) * width(second, cell[second]) *
+           girth_between_faces(cell[0] + (side == 1 ? 1 : 0), cell[0] + (side == 0 ? 0 : 1));
   }
   constexpr double volume(const Cell& cell) const {
-    return width(0, cell[0]) * width(1, cell[1]) * width(2, cell[2]);
+    return width(0, cell[0]) * width(1, cell[1]) * width(2, cell[2]) *
+           girth_between_faces(cell[0], cell[0] + 1);
   }
 
   constexpr Cell wrapped(Cell cell) const {

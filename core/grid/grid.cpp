@@ -36,6 +36,27 @@ void Grid::set_faces(int axis, std::vector<double> coordinates) {
   }
 }
 
+std::vector<double> Grid::faces_along(int axis) const {
+  std::vector<double> all;
+  for (int face = 0; face <= cells[axis]; ++face) all.push_back(coordinate(axis, face));
+  return all;
+}
+
+Grid Grid::subdivided(int parts) const {
+  Grid finer = *this;
+  for (int axis = 0; axis < dimensions; ++axis) {
+    if (Count{cells[axis]} * parts > most_cells_per_axis)
+      throw InputError("a grid finer than " + describe_cells() + " would have too many cells");
+    finer.cells[axis] *= parts;
+    if (!is_graded(axis)) continue;
+    std::vector<double> all;
+    for (int face = 0; face <= finer.cells[axis]; ++face)
+      all.push_back(coordinate(axis, static_cast<double>(face) / parts));
+    finer.set_faces(axis, std::move(all));
+  }
+  return finer;
+}
+
 Point Grid::in_cells(const Point& point) const {
   Point place{0.5, 0.5, 0.5};
   for (int axis = 0; axis < dimensions; ++axis) {

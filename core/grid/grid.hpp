@@ -19,6 +19,11 @@ class Grid : public Geometry {
   // Grades an axis, whose cells, size and origin follow. Refuses faces that do not increase.
   void set_faces(int axis, std::vector<double> coordinates);
 
+  std::vector<double> faces_along(int axis) const;
+
+  // The same, with each cell cut into so many along each of the grid's axes.
+  Grid subdivided(int parts) const;
+
   // The index of the narrowest cell along each axis, and its widths.
   const Cell& narrowest_cell() const { return narrowest_; }
   Point least_widths() const {

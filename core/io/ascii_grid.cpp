@@ -97,8 +97,7 @@ class AsciiGrid : public Picture {
       if (key.ends_with("centre")) key.replace(key.size() - 2, 2, "er");
       if (key == "nodata") key = "nodata_value";
       if (std::ranges::count(keys, key) == 0) {
-        refuse_word(word, "is not a number, nor a key of an ASCII grid; did you mean " +
-                              nearest_word(key, keys) + "?");
+        refuse_word(word, "is not a number, nor a key of an ASCII grid" + suggestion(key, keys));
       }
       std::string_view line = take_line(rest);
       const std::string_view given = take_word(line);

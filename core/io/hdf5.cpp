@@ -127,12 +127,13 @@ void Hdf5File::add_array(const std::string& name, const Shape& shape, bool is_si
                          space(shape), H5P_DEFAULT, creation, H5P_DEFAULT)));
 }
 
+void Hdf5File::make_axis(const std::string& name) {
+  checked(H5DSset_scale(array(name), name.c_str()));
+}
+
 void Hdf5File::attach_axes(const std::string& name, const std::vector<std::string>& axes) {
-  for (unsigned n = 0; n < axes.size(); ++n) {
-    const Handle axis = array(axes[n]);
-    if (checked(H5DSis_scale(axis)) == 0) checked(H5DSset_scale(axis, axes[n].c_str()));
-    checked(H5DSattach_scale(array(name), axis, n));
-  }
+  for (unsigned n = 0; n < axes.size(); ++n)
+    checked(H5DSattach_scale(array(name), array(axes[n]), n));
 }
 
 Hdf5File::Shape Hdf5File::shape(const std::string& name) const {

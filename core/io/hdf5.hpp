@@ -31,6 +31,7 @@ class Hdf5File {
   void close();
 
   void add_array(const std::string& name, const Shape& shape, bool is_single = false);
+  void make_axis(const std::string& name);
   void attach_axes(const std::string& name, const std::vector<std::string>& axes);
   bool has(const std::string& name) const;
   Shape shape(const std::string& name) const;

@@ -18,6 +18,11 @@ struct Georeference {
   std::string coordinate_system;
   std::string fault;                // why these are not metres along x and y; empty if they are
   bool is_fault_of_system = false;  // so it can be reprojected
+  std::array<std::vector<double>, 3> faces{};  // of a result on a graded grid
+
+  double face(int axis, int index) const {
+    return faces[axis].empty() ? origin[axis] + index * spacing[axis] : faces[axis][index];
+  }
 };
 
 // An array of numbers in a file, read as needed and fastest in the order of visit_cells().

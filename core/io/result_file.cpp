@@ -18,6 +18,7 @@ template <class ValueAt>
 void add_coordinate(Hdf5File& file, const std::string& name, const std::string& units, Count length,
                     const ValueAt& value_at) {
   file.add_array(name, {length});
+  file.make_axis(name);
   file.set_text(name, "units", units);
   for (const Box& part : slabs({{0, 0, 0}, {static_cast<int>(length), 1, 1}})) {
     std::vector<double> values;
@@ -32,11 +33,18 @@ void write_structure(Hdf5File& file, const ResultLayout& layout) {
   file.set_text("/", "case", layout.case_text);
   file.set_text("/", "field", layout.fields[0].name);
   if (!layout.coordinate_system.empty()) file.set_text("/", "crs_wkt", layout.coordinate_system);
+  if (grid.coordinates != Coordinates::cartesian) {
+    file.set_text("/", "geometry",
+                  grid.coordinates == Coordinates::cylindrical ? "cylindrical" : "spherical");
+  }
   add_coordinate(file, "time", "s", layout.frames, [](int) { return NAN; });
   std::vector<std::string> axes{"time"};
   for (int axis = grid.dimensions - 1; axis >= 0; --axis) {
     add_coordinate(file, axes.emplace_back(axis_names[axis]), "m", grid.cells[axis],
                    [&](int n) { return grid.coordinate(axis, n + 0.5); });
+    if (!grid.is_graded()) continue;
+    add_coordinate(file, faces_name(axis), "m", grid.cells[axis] + 1,
+                   [&](int n) { return grid.coordinate(axis, n); });
   }
   const auto shape = file_order(grid.cells, grid.dimensions);
   for (const ResultField& field : layout.fields) {
@@ -48,6 +56,8 @@ void write_structure(Hdf5File& file, const ResultLayout& layout) {
 }
 
 }  // namespace
+
+std::string faces_name(int axis) { return std::string(axis_names[axis]) + "_faces"; }
 
 bool is_result_name(const Path& path) {
   const std::string extension = extension_of(path);
@@ -120,7 +130,7 @@ std::vector<double> frame_times(const Path& path) {
 std::vector<std::string> field_names(const Path& path) {
   std::vector<std::string> names = Hdf5File(path, Hdf5File::Mode::read).array_names();
   std::erase_if(names, [](const std::string& name) {
-    return name == "time" || std::ranges::count(axis_names, name) > 0;
+    return name == "time" || name.ends_with("_faces") || std::ranges::count(axis_names, name) > 0;
   });
   return names;
 }
@@ -149,6 +159,12 @@ void StoredField::read_place() {
     };
     place->spacing[axis] = (centre(cells[axis] - 1) - centre(0)) / std::max(cells[axis] - 1, 1);
     place->origin[axis] = centre(0) - place->spacing[axis] / 2;
+    if (!file_.has(faces_name(axis))) continue;
+    std::vector<double>& faces = place->faces[axis];
+    faces.resize(cells[axis] + 1);
+    file_.read(faces_name(axis), {0}, {std::ssize(faces)}, faces);
+    place->origin[axis] = faces.front();
+    place->spacing[axis] = (faces.back() - faces.front()) / cells[axis];
   }
 }
 
@@ -174,7 +190,8 @@ std::shared_ptr<Raster> open_last_frame(const Path& path,
   const Count frames = std::ssize(frame_times(path));
   if (frames == 0) throw InputError(path.string() + " has no whole frame");
   const auto names = field_names(path);
-  const bool is_chosen = quantity && names.size() > 1;
+  // Fields beside u only describe it.
+  const bool is_chosen = quantity && names.size() > 1 && std::ranges::count(names, "u") == 0;
   if (is_chosen && std::ranges::count(names, *quantity) == 0)
     throw InputError(path.string() + " has several fields, but no field for this key");
   return std::make_shared<StoredField>(

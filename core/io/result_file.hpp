@@ -27,6 +27,9 @@ struct ResultLayout {
   std::string case_text;
 };
 
+// Of the array that has a graded grid's faces along an axis.
+std::string faces_name(int axis);
+
 bool is_result_name(const Path& path);
 
 // Whether nijimi wrote it. Other programs' netCDF files have such names too.

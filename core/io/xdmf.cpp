@@ -34,6 +34,17 @@ constexpr std::string_view frame_pattern = R"(   <Grid GridType="Uniform">
     </Geometry>
 )";
 
+constexpr std::string_view graded_frame_pattern = R"(   <Grid GridType="Uniform">
+    <Time Value="{time}"/>
+    <Topology TopologyType="3DRectMesh" Dimensions="{corners}"/>
+    <Geometry GeometryType="VXVYVZ">
+{faces}    </Geometry>
+)";
+
+constexpr std::string_view faces_pattern =
+    R"(     <DataItem Format="{}" Dimensions="{}" DataType="Float" Precision="8">{}</DataItem>
+)";
+
 constexpr std::string_view field_pattern = R"(    <Attribute Name="{field}" Center="Cell">
      <DataItem ItemType="HyperSlab" Dimensions="{cells}">
       <DataItem Format="XML" Dimensions="3 {rank}" NumberType="Int">{start} {stride} {count}</DataItem>
@@ -81,11 +92,23 @@ std::string XdmfFile::describe_frame(Count frame, double time) const {
   using namespace fmt::literals;
   const Grid& grid = layout_.grid;
   const auto thickness = [&](int axis) { return grid.spacing(axis < grid.dimensions ? axis : 0); };
-  std::string xml = fmt::format(
-      frame_pattern, "time"_a = time,
-      "corners"_a = spaced(std::array{grid.cells[2] + 1, grid.cells[1] + 1, grid.cells[0] + 1}),
-      "origin"_a = spaced(std::array{grid.origin[2], grid.origin[1], grid.origin[0]}),
-      "spacing"_a = spaced(std::array{thickness(2), thickness(1), thickness(0)}));
+  const std::string corners =
+      spaced(std::array{grid.cells[2] + 1, grid.cells[1] + 1, grid.cells[0] + 1});
+  std::string faces;
+  for (int axis = 0; axis < 3; ++axis) {
+    faces += axis < grid.dimensions
+                 ? fmt::format(faces_pattern, "HDF", grid.cells[axis] + 1,
+                               escaped(name_for_readers(result_)) + ":/" + faces_name(axis))
+                 : fmt::format(faces_pattern, "XML", 2, spaced(std::array{0.0, thickness(axis)}));
+  }
+  std::string xml =
+      grid.is_graded()
+          ? fmt::format(graded_frame_pattern, "time"_a = time, "corners"_a = corners,
+                        "faces"_a = faces)
+          : fmt::format(
+                frame_pattern, "time"_a = time, "corners"_a = corners,
+                "origin"_a = spaced(std::array{grid.origin[2], grid.origin[1], grid.origin[0]}),
+                "spacing"_a = spaced(std::array{thickness(2), thickness(1), thickness(0)}));
   for (const ResultField& field : layout_.fields)
     xml += describe_field(result_, layout_, field, frame);
   return xml + "   </Grid>\n";

@@ -17,14 +17,15 @@ void add_face_term(const TermMeans& term, const Faces& faces, const Array<double
 
 void add_face_by_face(const formula::Program& program, const Geometry& grid, bool is_mean,
                       const TimeAverage::Part& part, const Faces& faces,
-                      const Array<double>& values) {
+                      const Array<FaceValues::Spot>& spots, const Array<double>& values) {
   for_each_costly_index(
       "nijimi::formula::face_by_face", std::ssize(faces), KOKKOS_LAMBDA(Count n) {
         constexpr int most_pieces = 200'000;
         const auto [cell, side] = faces(n);
-        const Point at = grid.face_centre(cell, side);
+        const bool is_inside = spots.size() > 0 && spots(n).is_inside;
+        const Point at = is_inside ? spots(n).at : grid.face_centre(cell, side);
         formula::Extent extent = extent_of(grid, Box::around(cell), side, part.period);
-        for (int axis = 0; axis < 3 && !is_mean; ++axis)
+        for (int axis = 0; axis < 3 && (is_inside || !is_mean); ++axis)
           extent.lo[axis] = extent.hi[axis] = at[axis];
         values(n) += part.weight * formula::Quadrature(program, extent).mean(most_pieces).value;
       });
@@ -39,7 +40,8 @@ Lowest find_lowest(const Array<double>& values) {
 }  // namespace
 
 FaceValues::FaceValues(const Case& problem, Value value, const std::vector<Face>& faces,
-                       const Box& block, Reading reading, int grid_side)
+                       const Box& block, Reading reading, int grid_side,
+                       const std::vector<Spot>& spots)
     : grid_(problem.grid),
       geometry_(grid_),
       value_(std::move(value)),
@@ -56,6 +58,7 @@ FaceValues::FaceValues(const Case& problem, Value value, const std::vector<Face>
     return;
   }
   faces_ = to_device("nijimi::value::faces", faces);
+  spots_ = to_device("nijimi::value::spots", spots);
   if (reading == Reading::at_centre || grid_side == no_side) {
     face_by_face_.emplace(*value_.formula);
     return;
@@ -72,7 +75,7 @@ const Array<double>& FaceValues::over(const TimeAverage& when) {
   for (const TimeAverage::Part& part : when.parts) {
     if (face_by_face_)
       add_face_by_face(face_by_face_->program, geometry_.geometry, reading_ == Reading::mean, part,
-                       faces_, values_);
+                       faces_, spots_, values_);
   }
 
   if (const Lowest lowest = find_lowest(values_); lowest.is_below(value_.floor.least)) {

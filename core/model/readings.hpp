@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -11,18 +13,27 @@ namespace nijimi {
 struct Reading {
   std::string name;  // such as PROBE.name or FLOW.name
   double value;
+  // What its error is held against. Infinite if any error will do, and none if it has no estimate.
+  std::optional<double> scale{};
 };
+
+inline constexpr double any_error = std::numeric_limits<double>::infinity();
 
 // Numbers by name, which keep the order that they are printed in.
 class Readings {
  public:
-  void add(std::string name, double value) { list_.push_back({std::move(name), value}); }
+  void add(std::string name, double value, std::optional<double> scale = std::nullopt) {
+    list_.push_back({std::move(name), value, scale});
+  }
   void add(const Readings& more) { list_.insert(list_.end(), more.begin(), more.end()); }
 
-  double at(const std::string& name) const {
+  const Reading* find(const std::string& name) const {
     const auto found = std::ranges::find(list_, name, &Reading::name);
-    if (found == list_.end()) throw std::out_of_range("there is no reading " + name);
-    return found->value;
+    return found == list_.end() ? nullptr : &*found;
+  }
+  double at(const std::string& name) const {
+    if (const Reading* found = find(name)) return found->value;
+    throw std::out_of_range("there is no reading " + name);
   }
 
   std::vector<Reading>::const_iterator begin() const { return list_.begin(); }
@@ -51,6 +62,7 @@ struct Summary {
   double max = 0;
   std::vector<Balance> balances;  // at least one; the first is the main one
   std::string fault{};            // any other reason not to trust the result
+  double scale = any_error;       // of the main field
 
   double stored() const { return balances.front().stored; }
   // The largest error; NaN if any is.
@@ -65,9 +77,9 @@ struct Summary {
 
   Readings readings() const {
     Readings all;
-    all.add("MIN", min);
-    all.add("MAX", max);
-    all.add("MASS", stored());
+    all.add("MIN", min, scale);
+    all.add("MAX", max, scale);
+    all.add("MASS", stored(), any_error);
     all.add("BALANCE", balance());
     if (balances.size() == 1) return all;
     for (const Balance& each : balances) {

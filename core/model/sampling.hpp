@@ -45,8 +45,4 @@ void set_from_centres(const Field<Real>& field, const Value& value, const Grid& 
   }
 }
 
-struct EveryCell {
-  constexpr bool operator()(Count /*offset*/) const { return true; }
-};
-
 }  // namespace nijimi

@@ -19,6 +19,12 @@ struct ModelCase : Case {
   ModelCase& operator=(ModelCase&&) = default;
   virtual ~ModelCase() = default;
 
+  // The same problem on the laid grid given or, if the case has its own, on that with each cell
+  // cut into `refinement` along each axis. Its steps in time are finer to match.
+  virtual std::unique_ptr<ModelCase> refined(const Laying& /*laying*/) const {
+    throw InputError("this model cannot estimate its errors");
+  }
+
  private:
   // The model refers to its case, so only what owns both may make one.
   friend class Simulation;

@@ -167,11 +167,18 @@ void draw_colour_bar(Canvas& canvas, const Area& area, int left,
 
 Box Plot::samples() const {
   const auto [width, height] = area_in_pixels(grid);
-  return {{0, 0, 0}, {std::min(grid.cells[0], width), std::min(grid.cells[1], height), 1}};
+  const auto count = [&](int axis, int pixels) {
+    return grid.is_graded(axis) ? pixels : std::min(grid.cells[axis], pixels);
+  };
+  return {{0, 0, 0}, {count(0, width), count(1, height), 1}};
 }
 
 int Plot::sampled_index(int axis, int sample) const {
-  return static_cast<int>((sample + 0.5) * grid.cells[axis] / samples().extent(axis));
+  if (!grid.is_graded(axis))
+    return static_cast<int>((sample + 0.5) * grid.cells[axis] / samples().extent(axis));
+  Point place = grid.origin;
+  place[axis] += (sample + 0.5) * grid.size[axis] / samples().extent(axis);
+  return static_cast<int>(grid.in_cells(place)[axis]);
 }
 
 Canvas Plot::draw(std::span<const double> values, double low, double high,

@@ -9,7 +9,8 @@ struct RunOptions {
   io::Path save;        // the final field as npy; empty for none
   int save_ring = 0;
   bool resume = false;
-  bool force = false;  // replace existing files
+  bool force = false;   // replace existing files
+  bool verify = false;  // estimate the errors, even on a grid that the case gives
 };
 
 }  // namespace nijimi

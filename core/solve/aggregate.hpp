@@ -7,7 +7,7 @@
 
 #include "base/sum.hpp"
 #include "solve/network.hpp"
-#include "solve/strong_axes.hpp"
+#include "solve/pairing.hpp"
 
 namespace nijimi::solve {
 
@@ -24,15 +24,31 @@ struct Aggregates {
   Array<int> child;
 };
 
+// A Pairing, for kernels.
+struct DevicePairing {
+  Cell factor;
+  std::array<Array<const int>, 3> first;
+
+  explicit DevicePairing(const Pairing& pairing) : factor(pairing.factor) {
+    for (int axis = 0; axis < 3 && !pairing.first[axis].empty(); ++axis)
+      first[axis] = to_device("nijimi::solve::pairing", pairing.first[axis]);
+  }
+
+  KOKKOS_INLINE_FUNCTION int first_child(int axis, int coarse) const {
+    return first[axis].size() > 0 ? first[axis](coarse) : coarse * factor[axis];
+  }
+};
+
 // The nodes of the fine cells that make one coarse cell: up to four runs of consecutive nodes.
 class Family {
  public:
   template <class Network>
-  KOKKOS_INLINE_FUNCTION Family(const Network& network, const Cell& coarse, const Cell& factor) {
+  KOKKOS_INLINE_FUNCTION Family(const Network& network, const Cell& coarse,
+                                const DevicePairing& pairing) {
     Box cells;
     for (int axis = 0; axis < 3; ++axis) {
-      cells =
-          cells.with_range(axis, coarse[axis] * factor[axis], (coarse[axis] + 1) * factor[axis]);
+      cells = cells.with_range(axis, pairing.first_child(axis, coarse[axis]),
+                               pairing.first_child(axis, coarse[axis] + 1));
     }
     cells = cells.clipped(network.cells());
     for (int run = 0; run < 4; ++run) {
@@ -108,14 +124,10 @@ struct Clusters {
   }
 };
 
-// `factor` is 2 along the axes to coarsen, and 1 along the others.
 template <class Network>
-Aggregates aggregate(const Network& network, const Cell& factor) {
-  Box cells;
-  for (int axis = 0; axis < 3; ++axis) {
-    cells = cells.with_range(axis, network.cells().lo[axis] / factor[axis],
-                             divide_up(network.cells().hi[axis], factor[axis]));
-  }
+Aggregates aggregate(const Network& network, const Pairing& on_host) {
+  const Box cells = on_host.coarse(network.cells());
+  const DevicePairing pairing(on_host);
   const auto parent = uninitialised_array<int>("nijimi::solve::parent", network.size());
   fill(parent, int{no_parent});
   const auto cell_start = zeroed_array<int>("nijimi::solve::cell_start", cells.count() + 1);
@@ -124,7 +136,7 @@ Aggregates aggregate(const Network& network, const Cell& factor) {
                             uninitialised_array<float>("nijimi::solve::strongest", network.size())};
     for_each_index(
         "nijimi::solve::cluster", cells.count(), KOKKOS_LAMBDA(Count n) {
-          cell_start(n) = clusters.form(network, Family(network, cells.cell_at(n), factor));
+          cell_start(n) = clusters.form(network, Family(network, cells.cell_at(n), pairing));
         });
   }
   const int count = counts_to_starts(cell_start);
@@ -133,7 +145,7 @@ Aggregates aggregate(const Network& network, const Cell& factor) {
   for_each_index(
       "nijimi::solve::number", cells.count(), KOKKOS_LAMBDA(Count n) {
         int next = cell_start(n);
-        Family(network, cells.cell_at(n), factor).visit([&](int node) {
+        Family(network, cells.cell_at(n), pairing).visit([&](int node) {
           if (parent(node) == no_parent) return;
           parent(node) = parent(node) == node ? next++ : parent(parent(node));
           ++child_start(parent(node));
@@ -145,7 +157,7 @@ Aggregates aggregate(const Network& network, const Cell& factor) {
   const auto listed = zeroed_array<int>("nijimi::solve::listed", count);
   for_each_index(
       "nijimi::solve::list_children", cells.count(), KOKKOS_LAMBDA(Count n) {
-        Family(network, cells.cell_at(n), factor).visit([&](int node) {
+        Family(network, cells.cell_at(n), pairing).visit([&](int node) {
           const int own = parent(node);
           if (own != no_parent) child(child_start(own) + listed(own)++) = node;
         });
@@ -165,12 +177,12 @@ struct AxisStrengths {
     }
   }
 
-  Cell factor(const Cell& grid_cells) const {
+  Pairing pairing(const Cell& grid_cells) const {
     Point mean{};
     for (int axis = 0; axis < 3; ++axis) {
       if (grid_cells[axis] > 1 && edges[axis] > 0) mean[axis] = sum[axis] / edges[axis];
     }
-    return coarsening_factor(mean);
+    return pair_strong_axes(mean);
   }
 };
 

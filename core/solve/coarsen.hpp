@@ -21,6 +21,7 @@ struct LevelSetup {
   Cell grid_cells{};  // of the whole grid at this level
   int dimensions = 0;
   Communicator ranks{};  // that share it
+  Widths widths{};
 };
 
 // Gives the parents of other ranks' nodes places as ghosts, and returns the links that fill them.
@@ -94,11 +95,11 @@ constexpr double in_series(double conductance, double resistance) {
 
 template <class Network>
 LevelSetup<SparseNetwork> coarsen(const LevelSetup<Network>& fine, const Exchange& fine_exchange,
-                                  const Aggregates& aggregates, const Cell& factor) {
+                                  const Aggregates& aggregates, const Pairing& pairing) {
   LevelSetup<SparseNetwork> setup{
       {}, GroundParts(aggregates.count, fine.dimensions), {}, {}, fine.dimensions, fine.ranks};
-  for (int axis = 0; axis < 3; ++axis)
-    setup.grid_cells[axis] = divide_up(fine.grid_cells[axis], factor[axis]);
+  setup.grid_cells = pairing.coarse(Box{{}, fine.grid_cells}).hi;
+  setup.widths = pairing.coarse(fine.widths);
   SparseNetwork coarse;
   coarse.box = aggregates.cells;
   coarse.nodes = aggregates.count;

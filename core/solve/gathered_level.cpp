@@ -78,7 +78,8 @@ Array<int> starts(const std::vector<Record>& records, Key Record::*key, Count ke
 LevelSetup<SparseNetwork> assemble(const LevelSetup<SparseNetwork>& shared,
                                    const std::vector<NodeRecord>& nodes,
                                    const std::vector<EdgeRecord>& edges) {
-  LevelSetup<SparseNetwork> whole{{}, {}, {}, shared.grid_cells, shared.dimensions, {}};
+  LevelSetup<SparseNetwork> whole{{}, {},           {}, shared.grid_cells, shared.dimensions,
+                                  {}, shared.widths};
   SparseNetwork& network = whole.network;
   network.box = {{}, shared.grid_cells};
   network.nodes = static_cast<int>(nodes.size());

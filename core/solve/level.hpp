@@ -26,8 +26,8 @@ class Level {
   Array<double> x;
 };
 
-// `finer_nodes` is the size of the level above, over all the ranks that share it.
-std::unique_ptr<Level> make_level(LevelSetup<SparseNetwork>&& setup, double finer_nodes);
+// With more than `stalled_nodes` over all the ranks that share it, coarsening has stalled.
+std::unique_ptr<Level> make_level(LevelSetup<SparseNetwork>&& setup, double stalled_nodes);
 
 // Gives every rank the whole of a small network, so that the coarser levels need no messages.
 std::unique_ptr<Level> make_gathered_level(const LevelSetup<SparseNetwork>& setup);

@@ -129,12 +129,16 @@ class SmoothedLevel : public Level {
 
     Parts(LevelSetup<Network>& setup, double nodes)
         : network(setup.network), exchange(setup.ranks, setup.links), dimensions(setup.dimensions) {
-      const AxisStrengths strengths = axis_strengths(network);
-      const Cell factor = setup.ranks.join(strengths).factor(setup.grid_cells);
-      aggregates = aggregate(network, factor);
-      auto coarse = coarsen(setup, exchange, aggregates, factor);
+      const Pairing pairing =
+          setup.widths[0].empty()
+              ? setup.ranks.join(axis_strengths(network)).pairing(setup.grid_cells)
+              : pair_narrowest(setup.widths);
+      aggregates = aggregate(network, pairing);
+      auto coarse = coarsen(setup, exchange, aggregates, pairing);
+      const double kept = static_cast<double>(Box{{}, coarse.grid_cells}.count()) /
+                          static_cast<double>(Box{{}, setup.grid_cells}.count());
       setup = {};
-      coarser = make_level(std::move(coarse), nodes);
+      coarser = make_level(std::move(coarse), nodes * std::max(0.75, (1 + kept) / 2));
     }
   };
 

@@ -38,7 +38,8 @@ class ConjugateGradients : public Solver {
       : Solver(local.ranks),
         multigrid_({Network{local.layout, system.forward, total_ground(system.ground, Dimensions)},
                     std::exchange(system.ground, {}), halo_links(local, {.wall_width = 0}),
-                    local.grid().cells, Dimensions, local.ranks},
+                    local.grid().cells, Dimensions, local.ranks,
+                    widths_of(local.grid(), system.conductivity)},
                    static_cast<double>(local.grid().box().count())),
         direction_(zeroed_array<double>("nijimi::solve::direction", local.layout.size)) {}
 

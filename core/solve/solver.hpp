@@ -13,6 +13,7 @@ struct GridSystem {
 
   std::array<Array<const float>, 3> forward;
   GroundParts ground;
+  Point conductivity{1, 1, 1};  // what is typical along each axis, which steers a graded grid
 };
 
 struct Tolerance {

@@ -148,11 +148,11 @@ void compare_all(int size) {
   const Layout layout(Partition(grid, 1, 0), {});
   const auto ones = filled(layout.size, 1.0F);
   const GridNetwork<3> network{layout, {ones, ones, ones}, filled(layout.size, 0.0F)};
-  const Aggregates aggregates = aggregate(network, {2, 2, 2});
+  const Aggregates aggregates = aggregate(network, {{2, 2, 2}});
   compare_vectors(layout);
   compare_transfers(network, aggregates);
   const LevelSetup<GridNetwork<3>> fine{network, GroundParts(layout.size, 3), {}, grid.cells, 3};
-  compare_coarse_level(coarsen(fine, {}, aggregates, {2, 2, 2}).network);
+  compare_coarse_level(coarsen(fine, {}, aggregates, {{2, 2, 2}}).network);
 }
 
 }  // namespace

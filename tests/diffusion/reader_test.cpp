@@ -30,8 +30,8 @@ TEST(CaseErrors, NameTheFileLineAndKey) {
                  "case.toml:9: probe.at: p is outside the grid");
   expect_refused("[[material]]\nconductivity = -1\nwhere = \"x<0.5\"",
                  "case.toml:8: material.conductivity: must be 0 or more");
-  expect_refused("[[material]]\nconductivity = 2\nbox = { min = [0.41], max = [0.44] }",
-                 "case.toml:7: material: material1 covers no cell");
+  expect_refused("[[material]]\nconductivity = 2\nbox = { min = [41], max = [44] }",
+                 "case.toml:7: material: material1 covers no part of the grid");
 }
 
 TEST(CaseErrors, ContradictionsAreRefused) {
@@ -43,7 +43,8 @@ TEST(CaseErrors, ContradictionsAreRefused) {
   expect_refused("[boundary]\nx_min = { ambient = 5, emissivity = 1 }",
                  "radiation needs temperature_unit");
   expect_refused("[boundary]\nx_min = { value = \"t\" }", "a case without [time] is steady");
-  expect_refused("[[material]]\nconductivity = 2", "needs a box, ball, where or label");
+  expect_refused("[[material]]\nconductivity = 2",
+                 "needs a box, ball, cylinder, stl, where or label");
   expect_refused("[[material]]\nheld = 2\nwhere = \"1\"", "every cell is held or ambient");
   expect_refused("[[probe]]\nname = \"a=b\"\nat = [0]", "a name is made of");
   expect_refused("[output]\nevery = 1e-9\n[time]\nend = 1", "more than 100000 outputs");

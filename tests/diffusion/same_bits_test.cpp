@@ -39,7 +39,7 @@ DiffusionCase random_uniform_case(int dimensions) {
     boundary.is_dirichlet = kind == 0;
     boundary.outside = Value(between(-3, 3));
     boundary.flux = Value(kind == 1 ? 0.05 * between(-3, 3) : 0);
-    boundary.convection = kind == 2 ? 0.07 * between(1, 9) : 0;
+    boundary.convection = Value(kind == 2 ? 0.07 * between(1, 9) : 0);
   }
   return problem;
 }
@@ -117,7 +117,7 @@ BoundaryCondition random_boundary(const Grid& grid) {
   boundary.outside = formula_value(one_in(2) ? "3" : "3 + sin(t)", grid);
   boundary.is_dirichlet = one_in(2);
   if (boundary.is_dirichlet) return boundary;
-  boundary.convection = 0.07 * between(1, 9);
+  boundary.convection = Value(0.07 * between(1, 9));
   boundary.emissivity = one_in(2) ? 0.9 : 0;
   return boundary;
 }
@@ -131,10 +131,8 @@ DiffusionCase random_mixed_case(int dimensions) {
   for (int n = between(1, 4); n > 0; --n) {
     // Each ends earlier along x than the last, so none is hidden.
     Material& material = problem.materials.emplace_back();
-    material.region.bounds = grid.box();
-    material.region.bounds.hi[0] = n * grid.cells[0] / 5;
-    material.region.test = [width = between(1, 30)](const Cell& cell) {
-      return (cell[1] + cell[2]) / width % 2 == 0;
+    material.region.test = [end = n * grid.cells[0] / 5, width = between(1, 30)](const Cell& cell) {
+      return cell[0] < end && (cell[1] + cell[2]) / width % 2 == 0;
     };
     if (one_in(4)) {
       material.boundary = random_boundary(grid);
@@ -164,8 +162,7 @@ TEST(SameBits, ManyMaterialsAndManyStepsPerPass) {
 TEST(SameBits, AtAContrastThatWouldOverflow) {
   DiffusionCase problem = rough_box(2, 126, 24);
   Material& grains = problem.materials.emplace_back();
-  grains.region = {problem.grid.box(), std::nullopt,
-                   [](const Cell& cell) { return (cell[0] + cell[1]) % 2 == 0; }};
+  grains.region = {std::nullopt, [](const Cell& cell) { return (cell[0] + cell[1]) % 2 == 0; }};
   grains.conductivity.fill(1e30);
   EXPECT_TRUE(gives_same_bits(problem, true));
 }

@@ -136,7 +136,7 @@ TEST(Steady, IslandsBesideHeldOnesCostNoIterations) {
   DiffusionCase problem = steady_box(2, 256);
   Material& islands = problem.materials.emplace_back();
   islands.conductivity.fill(1e6);
-  islands.region = {problem.grid.box(), std::nullopt, [](const Cell& cell) {
+  islands.region = {std::nullopt, [](const Cell& cell) {
                       return cell[1] % 8 < 2 && cell[0] != 2 && cell[0] < 9 + cell[1] % 37;
                     }};
   EXPECT_LE(iterations_to_1e8(problem), 20);

@@ -71,7 +71,7 @@ DiffusionCase rough_box(int dimensions, int size, Count steps) {
 void add_sides(DiffusionCase& problem) {
   problem.sides[0] = BoundaryCondition::dirichlet(Value(2));
   problem.sides[1].flux = Value(0.01);
-  problem.sides[2].convection = problem.sides[3].convection = 0.05;
+  problem.sides[2].convection = problem.sides[3].convection = Value(0.05);
   problem.sides[2].outside = problem.sides[3].outside = Value(1);
   problem.grid.periodic[2] = problem.grid.dimensions == 3;
 }
@@ -83,7 +83,7 @@ void add_materials(DiffusionCase& problem, int count, int width) {
   problem.materials.resize(count);
   for (int n = 0; n < count; ++n) {
     Material& material = problem.materials[n];
-    material.region = {problem.grid.box(), n, nullptr};
+    material.region.label = n;
     material.conductivity.fill(0.01 + 0.1 * noise({n, 1, 0}));
     material.capacity = 1 + noise({n, 2, 0});
   }
@@ -122,8 +122,7 @@ DiffusionCase steady_balls(int size, double contrast) {
   const auto inside = std::make_shared<std::vector<std::uint8_t>>(random_balls(size));
   const Box grid = problem.grid.box();
   Material& balls = problem.materials.emplace_back();
-  balls.region = {grid, std::nullopt,
-                  [=](const Cell& cell) { return (*inside)[grid.position(cell)] != 0; }};
+  balls.region.test = [=](const Cell& cell) { return (*inside)[grid.position(cell)] != 0; };
   balls.conductivity.fill(contrast);
   return problem;
 }

@@ -1,25 +1,10 @@
 #include "diffusion/explicit/schedule.hpp"
 
+#include "diffusion/explicit/corrections.hpp"
 #include "diffusion/tuned/mixed_runs.hpp"
 
 namespace nijimi::diffusion {
 namespace {
-
-// Adds what the boundary faces give in one step to `to`, and to the tally.
-template <class Real>
-void add_surface(const SurfaceFaces& surface, const Field<const Real>& from, const Field<Real>& to,
-                 double dt, const InflowTally& tally) {
-  for_each_index(
-      "nijimi::diffusion::surface_step", std::ssize(surface.cells), KOKKOS_LAMBDA(Count n) {
-        const Count cell = surface.cells(n);
-        Flows heat;
-        for (Count face = surface.first_face(n); face < surface.first_face(n + 1); ++face) {
-          heat.add(dt * surface.gain(face, cell, from[cell]).inflow);
-        }
-        tally.add_to_own(n, heat);
-        to[cell] = with_heat(to[cell], heat, surface.medium.capacity(cell));
-      });
-}
 
 template <class Real>
 void add_moving_sources(const MovingSources& sources, const Field<const std::uint8_t>& material,
@@ -40,10 +25,11 @@ class GeneralSchedule : public Schedule<Real> {
 
  public:
   GeneralSchedule(Physics& physics, bool takes_runs)
-      : Schedule<Real>(std::ssize(physics.surface.on_device().cells)),
+      : Schedule<Real>(0),
         physics_(physics),
         takes_runs_(takes_runs),
-        step_(physics) {
+        step_(physics),
+        corrections_(physics) {
     if (takes_runs) plain_runs_ = find_plain_runs<Dimensions>(physics.medium.material);
   }
 
@@ -66,15 +52,18 @@ class GeneralSchedule : public Schedule<Real> {
     step_each_cell(step_, cells);
   }
 
-  void finish(const Field<const Real>& u, const Field<Real>& v) override {
+  Flows finish(const Field<const Real>& u, const Field<Real>& v) override {
     add_moving_sources<Real>(physics_.sources.moving(), physics_.medium.material, step_.rates, v);
-    add_surface(physics_.surface.on_device(), u, v, dt_, this->tally);
+    return corrections_.apply(u, v, dt_);
   }
+
+  Inflow take_inflow() override { return corrections_.take_inflow(); }
 
  private:
   Physics& physics_;
   bool takes_runs_;
   Step step_;
+  Corrections corrections_;
   Field<const std::uint8_t> plain_runs_;
   double dt_ = 0;
 };

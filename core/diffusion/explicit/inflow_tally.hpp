@@ -1,29 +1,39 @@
 #pragma once
 
-#include "base/sum.hpp"
+#include "diffusion/physics/inflow.hpp"
 #include "parallel/kokkos.hpp"
 
 namespace nijimi::diffusion {
 
-// The heat that has come through boundary faces, summed on the device. Many slots keep threads from
+// The heat that has come through each patch, summed on the device. Many slots keep threads from
 // queueing for one.
 struct InflowTally {
-  static constexpr int shared_slots = 1024;
+  static constexpr int slots_per_patch = NIJIMI_ON_HOST ? 16 : 256;
   Array<Flows> slots;
 
-  explicit InflowTally(Count own_slots = 0)
-      : slots("nijimi::diffusion::tally", std::max<Count>(own_slots, shared_slots)) {}
+  explicit InflowTally(int patches)
+      : slots("nijimi::diffusion::tally", patches * slots_per_patch) {}
 
-  KOKKOS_INLINE_FUNCTION void add(Count any_number, const Flows& heat) const {
+  KOKKOS_INLINE_FUNCTION void add(int patch, Count any_number, const Flows& heat) const {
     if (heat.gross == 0) return;
-    Flows& slot = slots(any_number % shared_slots);
+    Flows& slot = slots(patch * slots_per_patch + any_number % slots_per_patch);
     Kokkos::atomic_add(&slot.net, heat.net);
     Kokkos::atomic_add(&slot.gross, heat.gross);
   }
+  KOKKOS_INLINE_FUNCTION void add(int patch, Count any_number, double heat) const {
+    add(patch, any_number, Flows{heat, std::abs(heat)});
+  }
 
-  // For a kernel in which no other thread has that slot.
-  KOKKOS_INLINE_FUNCTION void add_to_own(Count slot, const Flows& heat) const {
-    slots(slot).join(heat);
+  // Empties it.
+  Inflow take() const {
+    const std::vector<Flows> heats = to_host(slots);
+    copy_to_device(slots, std::vector<Flows>(heats.size()));
+    Inflow inflow{{}, std::vector<double>(heats.size() / slots_per_patch)};
+    for (std::size_t n = 0; n < heats.size(); ++n) {
+      inflow.all.join(heats[n]);
+      inflow.by_patch[n / slots_per_patch] += heats[n].net;
+    }
+    return inflow;
   }
 };
 

@@ -15,7 +15,6 @@ void set_ghost_cells(const UniformPass<Update>& pass, const Field<typename Updat
     longest = std::max(longest, pass.at_wall(u.layout.block, side).count());
   for_each_index(
       "nijimi::diffusion::ghosts", divide_up(longest, run), KOKKOS_LAMBDA(Count n) {
-        Flows heat;
         for (int side = 0; side < sides; ++side) {
           const Box cells = pass.at_wall(u.layout.block, side);
           double sum = 0;
@@ -23,9 +22,8 @@ void set_ghost_cells(const UniformPass<Update>& pass, const Field<typename Updat
             const Count cell = u.layout.offset(cells.cell_at(face));
             u[cell + u.layout.step(side)] = pass.walls[side].ghost(u[cell], sum);
           }
-          heat.add(sum * pass.heat_per_difference[axis_of(side)]);
+          pass.add_to_tally(side, n, sum);
         }
-        pass.tally.add(n, heat);
       });
 }
 

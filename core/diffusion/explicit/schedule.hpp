@@ -17,7 +17,7 @@ class Schedule {
     Flows made;  // by the sources of this rank, in those steps
   };
 
-  explicit Schedule(Count own_tally_slots = 0) : tally(own_tally_slots) {}
+  explicit Schedule(int patches) : tally(patches) {}
   virtual ~Schedule() = default;
 
   virtual void set_step(double dt) = 0;
@@ -31,9 +31,13 @@ class Schedule {
   // past its end is a halo or padding.
   virtual void sweep(const Field<const Real>& u, const Field<Real>& v, const Box& cells) = 0;
 
-  // After the sweeps have covered the block.
-  virtual void finish(const Field<const Real>& /*u*/, const Field<Real>& /*v*/) {}
+  // After the sweeps have covered the block. Returns any more heat that sources have made.
+  virtual Flows finish(const Field<const Real>& /*u*/, const Field<Real>& /*v*/) { return {}; }
 
+  // What has come through the boundary faces since the last call.
+  virtual Inflow take_inflow() { return tally.take(); }
+
+ protected:
   const InflowTally tally;
 };
 

@@ -21,6 +21,8 @@ enum Feature : unsigned {
   // A ghost cell holds convection as 1 less its Biot number, of which a float keeps too few digits.
   faint_convection = 1U << 10U,
   graded_cells = 1U << 11U,
+  // What is put right after each step: irregular cells, latent heat, and sources that depend on u.
+  correction = 1U << 12U,
 };
 
 unsigned features_of(const DiffusionCase& problem, bool is_single) {
@@ -28,12 +30,13 @@ unsigned features_of(const DiffusionCase& problem, bool is_single) {
   unsigned found = 0;
   const auto note = [&](Feature feature, bool is_there) { found |= is_there ? feature : 0U; };
   const auto note_boundary = [&](const BoundaryCondition& boundary) {
-    note(boundary_in_time, boundary.outside.varies_in_time || boundary.flux.varies_in_time);
-    note(boundary_in_space, boundary.outside.varies_in_space || boundary.flux.varies_in_space);
+    note(boundary_in_time, std::ranges::any_of(boundary.values(), &Value::varies_in_time));
+    note(boundary_in_space, std::ranges::any_of(boundary.values(), &Value::varies_in_space));
     note(radiation, boundary.emissivity > 0);
   };
 
   note(graded_cells, !grid.has_equal_cells());
+  note(correction, problem.has_reactions() || problem.has_varying_capacity());
   note(many_materials, problem.materials.size() > 1);
   for (const Material& material : problem.materials) {
     const Value& source = material.source;
@@ -49,7 +52,7 @@ unsigned features_of(const DiffusionCase& problem, bool is_single) {
   }
   for (int side = 0; side < 2 * grid.dimensions; ++side) {
     note_boundary(problem.sides[side]);
-    const double biot = problem.sides[side].convection * grid.spacing(axis_of(side)) /
+    const double biot = problem.sides[side].convection.constant * grid.spacing(axis_of(side)) /
                         problem.materials[0].conductivity[axis_of(side)];
     note(faint_convection, is_single && biot > 0 && biot < 2e-3);
   }
@@ -80,15 +83,16 @@ constexpr std::array<Offer, 5> offers{{
     {Kind::mixed_blocked, "mixed-blocked", true, any_mixed_pass | conductivity_field | fixed_source,
      mixed_steps_per_pass},
     {Kind::mixed_runs, "mixed-runs", true,
-     any_mixed_pass | moving_source | boundary_in_space | this_devices_runs, one_step},
+     any_mixed_pass | moving_source | boundary_in_space | correction | this_devices_runs, one_step},
     {Kind::general, "general", false, ~0U, one_step},
 }};
 
 }  // namespace
 
 ScheduleChoice choose_schedule(const DiffusionCase& problem, const Partition& partition,
-                               const Method& method) {
-  const unsigned features = features_of(problem, method.is_single);
+                               const Method& method, bool has_irregular_cells) {
+  const unsigned features =
+      features_of(problem, method.is_single) | (has_irregular_cells ? correction : 0U);
   for (const Offer& offer : offers) {
     if ((features & ~offer.supports) != 0 || (offer.is_tuned && !method.is_tuned)) continue;
     const int steps = offer.steps_per_pass(problem.grid, partition.widest_halo(), method.is_single);
@@ -102,7 +106,7 @@ LocalGrid local_grid_for(const DiffusionCase& problem, const Communicator& ranks
   const Partition partition(problem.grid, ranks.count(), ranks.index());
   const bool may_be_explicit = problem.time && problem.time->scheme != Scheme::implicit_steps;
   const int steps =
-      may_be_explicit ? choose_schedule(problem, partition, method).steps_per_pass : 1;
+      may_be_explicit ? choose_schedule(problem, partition, method, false).steps_per_pass : 1;
   return {ranks, partition, {.width = steps, .has_corners = steps > 1}};
 }
 

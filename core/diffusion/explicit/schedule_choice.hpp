@@ -21,9 +21,9 @@ struct ScheduleChoice {
 
 // The fastest schedule that supports all that the case has.
 ScheduleChoice choose_schedule(const DiffusionCase& problem, const Partition& partition,
-                               const Method& method);
+                               const Method& method, bool has_irregular_cells);
 
-// This rank's part of the grid, with the halo that its schedule needs.
+// This rank's part of the grid, with the halo that its schedule needs if no cell is irregular.
 LocalGrid local_grid_for(const DiffusionCase& problem, const Communicator& ranks,
                          const Method& method);
 

@@ -9,8 +9,6 @@
 namespace nijimi::diffusion {
 namespace {
 
-constexpr double steps_since_start = 400;
-constexpr double steps_since_change = 250;
 // Within a step, a nonlinear forcing may change by this part of its scale.
 constexpr double most_nonlinear_swing = 0.1;
 
@@ -21,7 +19,10 @@ struct StepLimit {
 
 // Before an output, in order of time. Each holds until the next, and is shorter than the last.
 std::vector<StepLimit> accuracy_limits(const TimeCourse& course, double output, double longest,
-                                       double stable_step) {
+                                       double stable_step, double fineness) {
+  // Squared, so that the error falls as that of the cells does.
+  const double steps_since_start = 400 * fineness * fineness;
+  const double steps_since_change = 250 * fineness * fineness;
   // So short a step is accurate even for the fastest mode.
   const double shortest = std::min(longest, stable_step / steps_since_start);
   std::vector<StepLimit> limits{{0, std::clamp(output / steps_since_start, shortest, longest)}};
@@ -81,7 +82,7 @@ std::vector<EqualSteps> lay_explicit_steps(const Case& problem, const TimeCourse
   for (const double output : problem.output_times()) {
     if (output == 0) continue;
     auto limits = time.step ? std::vector<StepLimit>{{0, longest}}
-                            : accuracy_limits(course, output, longest, stable_step);
+                            : accuracy_limits(course, output, longest, stable_step, time.fineness);
     limits.push_back({output, 0});
     for (std::size_t n = 1; n < limits.size(); ++n) {
       const double until = limits[n].from;

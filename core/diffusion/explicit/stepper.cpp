@@ -8,20 +8,13 @@ namespace {
 template <class Real>
 std::unique_ptr<Schedule<Real>> make_schedule(Physics& physics, const Method& method) {
   using Kind = ScheduleChoice::Kind;
-  const Kind kind = choose_schedule(physics.problem, physics.partition, method).kind;
+  const Kind kind =
+      choose_schedule(physics.problem, physics.partition, method, physics.medium.irregular.exist())
+          .kind;
   if (kind == Kind::uniform_blocked || kind == Kind::reference)
     return make_uniform_schedule<Real>(physics, kind == Kind::uniform_blocked);
   if (kind == Kind::mixed_blocked) return make_mixed_blocked_schedule<Real>(physics);
   return make_general_schedule<Real>(physics, kind == Kind::mixed_runs);
-}
-
-Flows empty_tally(const InflowTally& tally) {
-  return reduce_indices<Flows>(
-      "nijimi::diffusion::empty_tally", std::ssize(tally.slots),
-      KOKKOS_LAMBDA(Count n, Flows & sum) {
-        sum.join(tally.slots(n));
-        tally.slots(n) = Flows{};
-      });
 }
 
 }  // namespace
@@ -41,7 +34,7 @@ void Stepper<Real>::step(Field<Real>& u, const EqualSteps& span, Count first, Co
     const auto pass = schedule_->begin(u, span, first, most);
     const Field<const Real> from = u;
     physics_.pass_halo.fill_during(u, [&](const Box& cells) { schedule_->sweep(from, v_, cells); });
-    schedule_->finish(from, v_);
+    made_.join(schedule_->finish(from, v_));
     std::swap(u, v_);
     made_.join(pass.made);
     first += pass.steps;
@@ -49,9 +42,10 @@ void Stepper<Real>::step(Field<Real>& u, const EqualSteps& span, Count first, Co
 }
 
 template <class Real>
-Flows Stepper<Real>::take_inflow() {
-  made_.join(empty_tally(schedule_->tally));
-  return std::exchange(made_, {});
+Inflow Stepper<Real>::take_inflow() {
+  Inflow inflow = schedule_->take_inflow();
+  inflow.all.join(std::exchange(made_, {}));
+  return inflow;
 }
 
 template class Stepper<float>;

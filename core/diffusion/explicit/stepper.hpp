@@ -16,7 +16,7 @@ class Stepper {
   void step(Field<Real>& u, const EqualSteps& span, Count first, Count end);
 
   // What has entered this rank's cells since the last call.
-  Flows take_inflow();
+  Inflow take_inflow();
 
  private:
   const Physics& physics_;

@@ -37,7 +37,7 @@ struct UniformPass {
 
   KOKKOS_INLINE_FUNCTION void add_to_tally(int side, Count any_number, double differences) const {
     const double heat = differences * heat_per_difference[axis_of(side)];
-    tally.add(any_number, {heat, std::abs(heat)});
+    tally.add(side, any_number, heat);
   }
 
   // The index of the cells that touch a side's wall, along that side's axis.

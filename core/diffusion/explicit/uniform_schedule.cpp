@@ -34,7 +34,8 @@ class UniformSchedule : public Schedule<typename Update::Real> {
 
  public:
   UniformSchedule(const Physics& physics, bool is_blocked)
-      : case_(physics.problem),
+      : Schedule<Real>(side_count),
+        case_(physics.problem),
         is_blocked_(is_blocked),
         pass_{this->tally, case_.grid.walled_box()} {
     for (int side = 0; side < side_count; ++side)

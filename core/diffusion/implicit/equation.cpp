@@ -37,6 +37,12 @@ void set_bulk_gain(const Physics& physics, const Field<const double>& u,
             net_gain<Dimensions>(around, medium.template of_sides<Dimensions>(cell, around),
                                  sources.at(cell, medium.material[cell]) * medium.volume(cell));
       });
+  const Medium any = physics.medium;
+  for_each_index(
+      "nijimi::implicit::irregular_gain", any.irregular.own_count, KOKKOS_LAMBDA(Count n) {
+        const Count cell = any.irregular.cells(n).offset;
+        gain(cell) = irregular_gain(any, sources, u, cell);
+      });
   const MovingSources moving = physics.sources.moving();
   for_each_cell(
       "nijimi::implicit::moving_sources", moving.cells, KOKKOS_LAMBDA(int i, int j, int k) {
@@ -53,7 +59,7 @@ auto bulk_gain_for(const Medium& medium) {
 }
 
 // Takes from the gain in `residual` what the cells store, and scales what is left.
-template <bool IsGraded>
+template <bool IsPlain>
 CellSums subtract_storage(const Medium& medium, const Field<const double>& u,
                           const Field<const double>& before, double rate, double scale,
                           const Array<double>& residual) {
@@ -61,14 +67,21 @@ CellSums subtract_storage(const Medium& medium, const Field<const double>& u,
       "nijimi::implicit::defect", u.layout.block,
       KOKKOS_LAMBDA(int i, int j, int k, CellSums& sum) {
         const Count cell = u.layout.offset(i, j, k);
-        const double storing =
-            rate * (IsGraded ? medium.capacity(cell) : medium.properties(cell).capacity);
-        const double stored = storing * (u[cell] - before[cell]);
+        double storing =
+            rate * (IsPlain ? medium.properties(cell).capacity : medium.capacity(cell));
+        double stored = storing * (u[cell] - before[cell]);
+        if (!IsPlain && rate > 0 && medium.has_varying_capacity()) {
+          const ValueAndSlope heat = medium.heat_between(cell, before[cell], u[cell]);
+          stored = rate * heat.value;
+          storing = rate * heat.slope;
+        }
         double stiffness = storing;
+        if (const IrregularCell* own = IsPlain ? nullptr : medium.irregular.find(cell))
+          stiffness += 2 * own->stiffness;
         for (int axis = 0; axis < medium.dimensions; ++axis) {
           stiffness +=
               4 * medium.conductor(cell, axis).at(u[cell]) *
-              (IsGraded ? medium.self_conductance(cell, axis) : medium.per_spacing_squared[axis]);
+              (IsPlain ? medium.per_spacing_squared[axis] : medium.self_conductance(cell, axis));
         }
         const double left = residual(cell) = scale * (residual(cell) - stored);
         const double resolution = scale * epsilon * stiffness * u[cell];
@@ -88,7 +101,7 @@ ExternalFlows sum_surface(const Physics& physics, const Field<const double>& u,
         for (Count face = surface.first_face(n); face < surface.first_face(n + 1); ++face) {
           const FaceFlux flux = surface.gain(face, cell, u[cell]);
           if (gain.size() > 0) gain(cell) += flux.inflow;
-          if (const FaceCondition condition = surface.condition_at(face); condition.has_outside())
+          if (const FaceCondition condition = surface.condition_on(face); condition.has_outside())
             sum.outside.add(condition.outside);
           sum.flows.add(flux.inflow);
           sum.slope += flux.slope;
@@ -96,6 +109,18 @@ ExternalFlows sum_surface(const Physics& physics, const Field<const double>& u,
         }
       });
   total.flows.join(physics.sources.total());
+  if (!physics.reactions.exist()) return total;
+
+  const Reactions::Total made = physics.reactions.evaluate(physics.ranks, u);
+  total.flows.join(made.flows);
+  total.slope += made.loss_slope;
+  total.resolution += epsilon * (made.stiffness + made.flows.gross);
+  total.may_run_away = made.growth_slope > 0;
+  total.reacting = epsilon * made.stiffness;
+  const Field<const double> reacting = physics.reactions.gain();
+  for_each_index(
+      "nijimi::implicit::reaction_gain", std::ssize(gain),
+      KOKKOS_LAMBDA(Count cell) { gain(cell) += reacting[cell]; });
   return total;
 }
 
@@ -114,15 +139,18 @@ Defect Equation::defect(const Field<double>& u, double scale, const Array<double
   const ExternalFlows outside = physics.ranks.join(sum_surface(physics, u, residual));
 
   const Field<const double> before = rate > 0 ? base : u.read_only();
-  const CellSums sums = physics.ranks.join((
-      medium.sizes.are_equal() ? subtract_storage<false>
-                               : subtract_storage<true>)(medium, u, before, rate, scale, residual));
+  const bool is_plain =
+      medium.sizes.are_equal() && !medium.irregular.exist() && !medium.has_varying_capacity();
+  const CellSums sums = physics.ranks.join(
+      (is_plain ? subtract_storage<true> : subtract_storage<false>)(medium, u, before, rate, scale,
+                                                                    residual));
   return {std::sqrt(sums.squares) / scale,
-          2 * std::sqrt(sums.resolution_squares) / scale,
+          2 * (std::sqrt(sums.resolution_squares) / scale + outside.reacting),
           outside.flows.net - sums.stored,
           2 * (outside.resolution + epsilon * sums.absolute_stored),
           outside.flows.gross,
-          sums.size / scale};
+          sums.size / scale,
+          outside.may_run_away};
 }
 
 }  // namespace nijimi::diffusion

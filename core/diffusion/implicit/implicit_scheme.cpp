@@ -28,12 +28,28 @@ constexpr double steps_to_forget_forcing = 256;
 constexpr double least_part_of_range = 0.03;
 
 // With u at U, sets the base of the second stage: u + (1 − γ)h f(U).
-void begin_second_stage(const Field<const double>& start, const Field<const double>& u,
-                        const Field<double>& base) {
+void begin_second_stage(const Medium& medium, const Field<const double>& start,
+                        const Field<const double>& u, const Field<double>& base) {
+  constexpr double stretch = (1 - gamma) / gamma;
+  if (medium.has_varying_capacity()) {
+    return for_each_cell(
+        "nijimi::implicit::second_stage_heat", u.layout.block, KOKKOS_LAMBDA(int i, int j, int k) {
+          const Count cell = u.layout.offset(i, j, k);
+          if (medium.is_solved(cell))
+            base[cell] = medium.warmed(
+                cell, start[cell], stretch * medium.heat_between(cell, start[cell], u[cell]).value);
+        });
+  }
   for_each_cell(
       "nijimi::implicit::second_stage", u.layout.block, KOKKOS_LAMBDA(int i, int j, int k) {
-        base(i, j, k) = start(i, j, k) + (1 - gamma) / gamma * (u(i, j, k) - start(i, j, k));
+        base(i, j, k) = start(i, j, k) + stretch * (u(i, j, k) - start(i, j, k));
       });
+}
+
+void add_into(const Array<const double>& part, const Array<double>& total) {
+  for_each_index(
+      "nijimi::implicit::add_heat", std::ssize(part),
+      KOKKOS_LAMBDA(Count n) { total(n) += part(n); });
 }
 
 struct StepReview {
@@ -54,9 +70,16 @@ StepReview review(const Communicator& ranks, const Medium& medium, const Field<c
       "nijimi::implicit::error", u.layout.block,
       KOKKOS_LAMBDA(int i, int j, int k, StepReview& total) {
         const Count cell = u.layout.offset(i, j, k);
-        if (medium.properties(cell).capacity == 0) return;
-        total.error.add(
-            std::abs(u[cell] - base[cell] - gamma / (1 - gamma) * (base[cell] - start[cell])));
+        if (!medium.is_solved(cell)) return;
+        double error = u[cell] - base[cell] - gamma / (1 - gamma) * (base[cell] - start[cell]);
+        if (medium.has_varying_capacity()) {
+          // An error in latent heat does not show in u until later, so it counts in part.
+          const ValueAndSlope second = medium.heat_between(cell, base[cell], u[cell]);
+          error = (second.value -
+                   gamma / (1 - gamma) * medium.heat_between(cell, start[cell], base[cell]).value) /
+                  lesser(second.slope, 100 * medium.capacity(cell));
+        }
+        total.error.add(std::abs(error));
         total.u.add(u[cell]);
         total.start.add(start[cell]);
       }));
@@ -72,15 +95,27 @@ double imperceptible_range(const Physics& physics) {
   return std::isfinite(range) ? range : 0;
 }
 
+// Whether only the outputs need be right. A peak may come between them, unless all starts level and
+// nothing changes. Among very many knots, their own steps must do.
+bool may_forget_errors(const Physics& physics) {
+  const bool may_peak = !physics.course.is_still() || physics.problem.initial.varies_in_space;
+  const auto knots = std::ssize(physics.course.knots());
+  const bool has_few_knots = physics.course.is_still() || (knots > 0 && knots < 1000);
+  return physics.is_linear() && !(physics.problem.reports_peaks() && may_peak && has_few_knots);
+}
+
 class ImplicitScheme : public TimeScheme<double> {
  public:
   explicit ImplicitScheme(Physics& physics)
       : physics_(physics),
         time_(physics.problem.time.value_or(Time{})),
         least_range_(imperceptible_range(physics)),
+        may_forget_(may_forget_errors(physics)),
         newton_(physics),
         start_("nijimi::implicit::start", physics.layout),
-        base_("nijimi::implicit::base", physics.layout) {}
+        base_("nijimi::implicit::base", physics.layout),
+        step_heat_(physics.surface.new_face_values()),
+        heat_by_face_(physics.surface.new_face_values()) {}
 
   void advance(Field<double>& u, Clock& clock, double stop, Count most_steps) override {
     for (Count taken = 0; taken < most_steps && stop > clock.time; ++taken) {
@@ -90,7 +125,11 @@ class ImplicitScheme : public TimeScheme<double> {
     }
   }
 
-  Flows take_inflow() override { return std::exchange(inflow_, {}); }
+  Inflow take_inflow() override {
+    Inflow inflow{std::exchange(inflow_, {}), physics_.surface.sum_by_patch(heat_by_face_)};
+    fill(heat_by_face_, 0.0);
+    return inflow;
+  }
 
   std::map<std::string, double*> state() override {
     return {{"next_step", &next_step_}, {"lowest", &seen_.min}, {"highest", &seen_.max}};
@@ -98,13 +137,14 @@ class ImplicitScheme : public TimeScheme<double> {
 
  private:
   bool is_forgotten(double step, double time_left, double steps_needed) const {
-    return physics_.is_linear() && step * steps_needed <= time_left * (1 + 1e-6);
+    return may_forget_ && step * steps_needed * time_.fineness <= time_left * (1 + 1e-6);
   }
 
   double wanted_step(double time_left) const {
     if (failed_step_ > 0) return failed_step_ / 4;
     if (time_.step) return *time_.step;
-    if (physics_.is_linear()) return std::max(next_step_, time_left / steps_to_forget_error);
+    if (may_forget_)
+      return std::max(next_step_, time_left / (steps_to_forget_error * time_.fineness));
     return next_step_ > 0 ? next_step_ : physics_.stable_step;
   }
 
@@ -118,7 +158,8 @@ class ImplicitScheme : public TimeScheme<double> {
       const Period step{time, std::max(end, std::nextafter(time, stop))};
       if (time_.step || is_forgotten(step.length(), stop - time, steps_to_forget_forcing) ||
           wanted < 1e-12 * (time > 0 ? time : knot) ||
-          physics_.course.straightening_error(step, range) <= straightening_tolerance)
+          physics_.course.straightening_error(step, range) <=
+              straightening_tolerance / (time_.fineness * time_.fineness))
         return step;
     }
   }
@@ -131,10 +172,11 @@ class ImplicitScheme : public TimeScheme<double> {
 
     Flows inflow;
     outside_ = {};
+    fill(step_heat_, 0.0);
     bool has_converged = solve_stage({physics_, 1 / (gamma * h), start_}, u, {step, gamma},
                                      (1 - gamma) * h, clock, inflow);
     if (has_converged) {
-      begin_second_stage(start_, u, base_);
+      begin_second_stage(physics_.medium, start_, u, base_);
       has_converged =
           solve_stage({physics_, 1 / (gamma * h), base_}, u, {step, 1}, gamma * h, clock, inflow);
     }
@@ -154,6 +196,7 @@ class ImplicitScheme : public TimeScheme<double> {
         // Backward Euler is only first order, but never overshoots.
         Kokkos::deep_copy(u.values, start_.values);
         inflow = {};
+        fill(step_heat_, 0.0);
         has_converged = solve_stage({physics_, 1 / h, start_}, u, step, h, clock, inflow);
       }
       seen_.join(result.start);
@@ -162,6 +205,7 @@ class ImplicitScheme : public TimeScheme<double> {
     if (!has_converged && (physics_.is_linear() || is_last_resort)) fail(step, "did not converge");
     if (!has_converged) return false;
     inflow_.join(inflow);
+    add_into(step_heat_, heat_by_face_);
     clock.time = step.to;
     return true;
   }
@@ -178,6 +222,10 @@ class ImplicitScheme : public TimeScheme<double> {
     const ExternalFlows own = external_flows(physics_, u);
     outside_.join(own.outside);
     inflow.join(own.flows_to_balance(Balance::transient_limit).times(weight));
+    // Where something melts, the last bit of u stands for much heat.
+    if (physics_.medium.has_varying_capacity() && physics_.ranks.is_first())
+      inflow.gross += weight * outcome.net_resolution / Balance::transient_limit;
+    physics_.surface.add_flows(u.read_only(), weight, step_heat_);
     return outcome.has_converged;
   }
 
@@ -186,8 +234,11 @@ class ImplicitScheme : public TimeScheme<double> {
     const DiffusionCase& problem = physics_.problem;
     Extremes levels;
     Extremes heating;
-    for (const Forcing& forcing : physics_.forcings)
-      (forcing.is_level ? levels : heating).join(range_of(forcing, problem.grid, step));
+    for (const Forcing& forcing : physics_.forcings) {
+      if (forcing.is_input)
+        (forcing.is_level ? levels : heating).join(range_of(forcing, problem.grid, step));
+    }
+    if (physics_.reactions.exist()) heating.join({-1, 1});
     // A stage's straight line may reach beyond the surroundings' true values.
     Extremes bounds{std::max(outside.min, levels.min), std::min(outside.max, levels.max)};
     // A fluid that is hot on part of a face radiates as one that is hotter than its mean.
@@ -212,7 +263,9 @@ class ImplicitScheme : public TimeScheme<double> {
     const double range =
         std::max({std::clamp(present.max - present.min, least_part_of_range * whole, whole),
                   1e-9 * std::abs(seen.max), least_range_});
-    return result.error.max > 0 ? result.error.max / (error_tolerance * range) : 0;
+    return result.error.max > 0
+               ? result.error.max * time_.fineness * time_.fineness / (error_tolerance * range)
+               : 0;
   }
 
   // After a step of length h, which was asked to be `wanted`.
@@ -225,8 +278,10 @@ class ImplicitScheme : public TimeScheme<double> {
   Physics& physics_;
   Time time_;
   double least_range_;
+  bool may_forget_;
   Newton newton_;
   Field<double> start_, base_;
+  Array<double> step_heat_, heat_by_face_;  // in the present step, and since it was last taken
   double next_step_ = 0;
   double failed_step_ = 0;  // the length of the last try, if its nonlinear solve failed
   Extremes seen_;           // of u, in the run so far

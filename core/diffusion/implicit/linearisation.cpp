@@ -14,6 +14,7 @@ struct Linearisation::Slopes {
   Field<const double> u;
   Array<const double> typical;
   double rate;
+  Field<const double> loss_slope;  // of reactions, if there are any
 
   // The change in the potential for each unit of the cell's unknown.
   KOKKOS_INLINE_FUNCTION double potential(Count cell, const Conductor& conductor) const {
@@ -30,12 +31,30 @@ struct Linearisation::Slopes {
     return {a.at_least_a_trace(face), b.at_least_a_trace(face)};
   }
 
+  NIJIMI_ROUTINE Pair along(const Link& link, Count cell, int side) const {
+    if (link.area == 0) return {0, 0};
+    const Medium& medium = surface.medium;
+    const Count lower = side % 2 == 1 ? cell : cell + u.layout.step(side);
+    const Count upper = lower + u.layout.step(side | 1);
+    const Conductor a = medium.conductor(lower, axis_of(side));
+    const Conductor b = medium.conductor(upper, axis_of(side));
+    const Link::Passage passage = medium.pass(link, lower, side | 1, u[lower], u[upper]);
+    const double below = a.at_least_a_trace(passage.lower_face);
+    const double above = b.at_least_a_trace(passage.upper_face);
+    const double conductance =
+        link.area / (link.lower_length / below + passage.between + link.upper_length / above);
+    const double of_lower = conductance * potential(lower, a) / below;
+    const double of_upper = conductance * potential(upper, b) / above;
+    return cell == lower ? Pair{of_lower, of_upper} : Pair{of_upper, of_lower};
+  }
+
   KOKKOS_INLINE_FUNCTION Pair across(Count cell, int side) const {
     const Medium& medium = surface.medium;
     const int axis = axis_of(side);
     const Count other = cell + u.layout.step(side);
     const Conductor a = medium.conductor(cell, axis);
     const Conductor b = medium.conductor(other, axis);
+    if (const Link* link = medium.irregular.link(cell, side)) return along(*link, cell, side);
     const FaceShape shape = medium.sizes.face(cell, side);
     double plain = medium.between(cell, other, axis, shape);
     if (plain == 0 || (!a.has_table() && !b.has_table())) return {plain, plain};
@@ -51,19 +70,30 @@ struct Linearisation::Slopes {
     return {share * far * potential(cell, a), share * near * potential(other, b)};
   }
 
+  // How fast a cell at v stores and loses more as v rises. The system must stay positive, so a
+  // source that grows with u counts only in part, or in a steady state as if it fell.
+  KOKKOS_INLINE_FUNCTION double storing(Count cell, double v) const {
+    const Medium& medium = surface.medium;
+    const double stored =
+        rate * (medium.has_varying_capacity() ? medium.heat_between(cell, v, v).slope
+                                              : medium.capacity(cell));
+    if (!loss_slope.exists()) return stored;
+    return rate > 0 ? greater(stored + loss_slope[cell], stored / 10) : std::abs(loss_slope[cell]);
+  }
+
   KOKKOS_INLINE_FUNCTION double storage(Count cell) const {
     const Conductor own = surface.medium.conductor(cell, 0);
-    const double per_time = rate * surface.medium.capacity(cell);
+    const double per_time = storing(cell, u[cell]);
     return own.has_table() && own.largest > 0
                ? per_time * potential(cell, own) / own.at_least_a_trace(u[cell])
                : per_time;
   }
 
   KOKKOS_INLINE_FUNCTION double through(Count face, Count cell) const {
-    const FaceCondition condition = surface.condition_at(face);
+    const FaceCondition condition = surface.condition_at(face, u[cell]);
     const int axis = axis_of(surface.faces(face).side);
     const Conductor own = surface.medium.conductor(cell, axis);
-    const auto [per_half_width, area] = surface.size_of(face, cell);
+    const auto [per_half_width, area, resistance] = surface.size_of(face, cell);
     if (!own.has_table() || own.largest == 0 || !condition.has_outside()) {
       // Radiation has no slope at absolute zero, and yet it holds a part there.
       const double least = u[cell] + condition.kelvin_at_zero == 0 ? 1e-9 * condition.emission : 0;
@@ -110,35 +140,34 @@ InterfaceSums sum_interfaces(const Communicator& ranks, const Linearisation::Slo
       }));
 }
 
-// The v for which  storing (v − u) + conducting ∫ k from u to v  is `amount`.
-KOKKOS_INLINE_FUNCTION double absorb(const Conductor& table, double u, double storing,
-                                     double conducting, double amount) {
-  const bool rises = amount > 0;
-  for (const TablePiece* piece = table.piece_at(u); amount != 0; piece += rises ? 1 : -1) {
-    const double end = rises ? piece->to : piece->from;
-    const double slope = storing + conducting * greater(piece->at(u), 0);
-    if (!std::isfinite(end)) return slope > 0 ? u + amount / slope : u;
-    const double room = (end - u) * (storing + conducting * piece->at((u + end) / 2));
-    if (std::abs(room) >= std::abs(amount)) {
-      const double spread = greater(slope * slope + 2 * conducting * piece->slope * amount, 0);
-      return u + 2 * amount / (slope + std::sqrt(spread));
-    }
-    amount -= room;
-    u = end;
+// The geometric mean by volume, over the materials that conduct along every axis.
+Point typical_conductivity(const Physics& physics) {
+  const DiffusionCase& problem = physics.problem;
+  Point logarithms{};
+  double volume = 1e-300;
+  for (int n = 0; n < problem.material_count(); ++n) {
+    const Point& k = problem.materials[n].conductivity;
+    if (*std::min_element(k.begin(), k.begin() + problem.grid.dimensions) == 0) continue;
+    volume += physics.volumes[n];
+    for (int axis = 0; axis < problem.grid.dimensions; ++axis)
+      logarithms[axis] += physics.volumes[n] * std::log(k[axis]);
   }
-  return u;
+  for (double& value : logarithms) value = std::exp(value / volume);
+  return logarithms;
 }
 
 }  // namespace
 
 Linearisation::Slopes Linearisation::slopes() const {
-  return {physics_.surface.on_device(), u_, typical_, rate_};
+  return {physics_.surface.on_device(), u_, typical_, rate_, physics_.reactions.loss_slope()};
 }
 
 Linearisation::Linearisation(const Physics& physics, const Field<double>& u, double rate,
                              double scale)
     : physics_(physics), u_(u), rate_(rate), scale_(scale) {
+  if (physics.reactions.exist()) physics.reactions.evaluate(physics.ranks, u.read_only());
   if (!physics.medium.has_tables()) return;
+  is_symmetric_ = !physics.medium.irregular.exist();
   physics.halo.fill(u.values);
   const auto& materials = physics.problem.materials;
   std::vector<double> typical;
@@ -158,7 +187,9 @@ solve::GridSystem Linearisation::symmetric_system() const {
   const Layout layout = u_.layout;
   const double scale = scale_;
   const bool has_tables = physics_.medium.has_tables();
-  solve::GridSystem system{{}, solve::GroundParts(layout.size, physics_.medium.dimensions)};
+  solve::GridSystem system{{},
+                           solve::GroundParts(layout.size, physics_.medium.dimensions),
+                           typical_conductivity(physics_)};
 
   for (int axis = 0; axis < physics_.medium.dimensions; ++axis) {
     const auto forward = zeroed_array<float>("nijimi::solve::forward", layout.size);
@@ -180,7 +211,8 @@ solve::GridSystem Linearisation::symmetric_system() const {
 
   const solve::GroundParts ground = system.ground;
   for_each_cell(
-      "nijimi::implicit::capacities", rate_ > 0 ? layout.block : Box{},
+      "nijimi::implicit::capacities",
+      rate_ > 0 || physics_.reactions.exist() ? layout.block : Box{},
       KOKKOS_LAMBDA(int i, int j, int k) {
         const Count cell = layout.offset(i, j, k);
         ground.by_volume(cell) = static_cast<float>(scale * of.storage(cell));
@@ -231,15 +263,31 @@ void Linearisation::move(const Array<const double>& start, const Array<const dou
         const Conductor own = of.surface.medium.conductor(cell, 0);
         const double from = start(cell);
         u[cell] = from + part * change(cell);
-        if (!own.has_table() || own.largest == 0) return;
         const Medium& medium = of.surface.medium;
+        const bool has_table = own.has_table() && own.largest > 0;
+        const bool melts = of.rate > 0 && medium.has_varying_capacity() && medium.is_solved(cell);
+        if (!has_table && !melts) return;
         double conducting = 0;
         for (int axis = 0; axis < medium.dimensions; ++axis)
           conducting += 2 * medium.self_conductance(cell, axis);
-        const double storing = of.rate * medium.capacity(cell);
+        const double storing = melts ? of.rate * medium.heat_between(cell, from, from).slope
+                                     : of.rate * medium.capacity(cell);
         const double potential = part * change(cell) * of.potential(cell, own);
-        u[cell] = absorb(own, from, storing, conducting,
-                         (storing / own.at_least_a_trace(from) + conducting) * potential);
+        const double amount = has_table
+                                  ? (storing / own.at_least_a_trace(from) + conducting) * potential
+                                  : storing * part * change(cell) + conducting * potential;
+        if (!melts) {
+          u[cell] = absorb(own, from, storing, conducting, amount);
+          return;
+        }
+        const auto excess = [&](double v) {
+          const ValueAndSlope heat = medium.heat_between(cell, from, v);
+          return ValueAndSlope{of.rate * heat.value + conducting * own.integral(from, v) - amount,
+                               of.rate * heat.slope + conducting * own.at(v)};
+        };
+        const double farthest = from + amount / (of.rate * medium.capacity(cell));
+        u[cell] = find_root(excess, lesser(from, farthest), greater(from, farthest),
+                            has_table ? from : u[cell]);
       });
 }
 

@@ -26,7 +26,7 @@ Newton::Newton(const Physics& physics) : physics_(physics), scale_(scale_for(phy
     throw InputError("steady and implicit solves take at most " +
                      brief(solve::GridSystem::most_cells) + " cells per rank; use more ranks");
   }
-  if (!physics.medium.has_tables()) return;
+  if (!physics.has_nonlinear_cells()) return;
   previous_ = zeroed_array<double>("nijimi::implicit::previous", physics.layout.size);
   change_ = zeroed_array<double>("nijimi::implicit::change", physics.layout.size);
 }
@@ -48,7 +48,7 @@ solve::Solver& Newton::solver_for(const Equation& equation, const Field<double>&
 // The solver's residual is the defect, in units of `unit`.
 int Newton::correct(const Field<double>& u, const solve::Tolerance& tolerance, double reduction,
                     double unit) {
-  if (!physics_.medium.has_tables() || !linearisation_)
+  if (!physics_.has_nonlinear_cells() || !linearisation_)
     return solver_->improve(u.values, tolerance, most_linear_iterations, unit);
 
   const Linearisation& near = *linearisation_;
@@ -95,7 +95,10 @@ Newton::Outcome Newton::solve(const Equation& equation, const Field<double>& u, 
     const double resolution = round > 0 ? defect.norm_resolution : 0;
     outcome.has_converged =
         defect.norm <= std::max(norm_goal, resolution) && std::abs(defect.net) <= net_goal;
+    outcome.may_run_away = defect.may_run_away;
+    outcome.net_resolution = defect.net_resolution;
     if (outcome.has_converged || !std::isfinite(defect.norm)) break;
+    if (defect.may_run_away && outcome.residual > 1e12) break;
 
     if (round > 0 && !is_linear) {
       solver_for(equation, u);
@@ -115,8 +118,11 @@ Newton::Outcome Newton::solve(const Equation& equation, const Field<double>& u, 
     defect = find_defect();
 
     // A line search: at a table's corners, full steps can send Newton's method round in a cycle.
-    const double worst = std::max(std::ranges::max(recent_norms), 2 * defect.norm_resolution);
-    for (double part = 0.5; linearisation_ && physics_.medium.has_tables() && part > 1e-4 &&
+    // But a source that grows with u may have to pass a hump in the defect.
+    const double worst = outcome.may_run_away && equation.rate == 0
+                             ? std::numeric_limits<double>::max()
+                             : std::max(std::ranges::max(recent_norms), 2 * defect.norm_resolution);
+    for (double part = 0.5; linearisation_ && physics_.has_nonlinear_cells() && part > 1e-4 &&
                             !(defect.norm < 0.999 * worst);
          part /= 2) {
       linearisation_->move(previous_, change_, part * unit);

@@ -17,6 +17,8 @@ class Newton {
     bool has_converged = false;
     int iterations = 0;
     double residual = 1;  // beside the first one
+    double net_resolution = 0;
+    bool may_run_away = false;
   };
 
   explicit Newton(const Physics& physics);
@@ -38,7 +40,8 @@ class Newton {
   std::optional<Linearisation> linearisation_;
   std::unique_ptr<solve::Solver> solver_;
   double solver_rate_ = 0;
-  Array<double> previous_, change_;  // u before the last correction, and that; only with tables
+  Array<double> previous_,
+      change_;  // u before the last correction, and that; if cells are nonlinear
 };
 
 }  // namespace nijimi::diffusion

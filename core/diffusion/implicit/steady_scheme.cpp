@@ -6,6 +6,20 @@
 namespace nijimi::diffusion {
 namespace {
 
+// A source that depends on u may have several balances or none, so the solve starts from the
+// initial value, or else from the middle of the surroundings' values.
+void set_first_guess_of_reaction(const Physics& physics, const Field<double>& u) {
+  if (!physics.problem.initial.is_zero()) return physics.set_initial(u);
+  const double neutral = physics.problem.temperature_unit == "K" ? 300 : 1;
+  fill(u.values, neutral);
+  const Extremes outside = physics.ranks.join(external_flows(physics, u)).outside;
+  if (outside.min > outside.max) return;
+  fill(u.values, (outside.min + outside.max) / 2);
+  const ExternalFlows there = physics.ranks.join(external_flows(physics, u));
+  if (!std::isfinite(there.flows.gross) || there.reacting == 0)
+    fill(u.values, outside.max + 1e-3 * neutral);
+}
+
 // Starts from the one value that balances the flows. The solve then works on differences alone,
 // and loses nothing when they are a millikelvin on top of 300 K.
 void set_first_guess(const Physics& physics, const Field<double>& u) {
@@ -82,16 +96,26 @@ class SteadyScheme : public TimeScheme<double> {
 
   void advance(Field<double>& u, Clock& clock, double /*stop*/, Count /*most_steps*/) override {
     const Equation equation{physics_, 0, {}};
-    set_first_guess(physics_, u);
+    (physics_.reactions.exist() ? set_first_guess_of_reaction : set_first_guess)(physics_, u);
     solve::Solver& first = newton_.solver_for(equation, u);
     const bool has_islands = first.has_islands();
     if (has_islands) {
       equation.defect(u, newton_.scale(), first.residual());
       require_balanced_islands(physics_, first);
+      if (physics_.medium.has_varying_capacity() && physics_.problem.initial.varies_in_space) {
+        throw InputError(
+            "a part that nothing holds keeps its initial heat, and with a capacity "
+            "table or melting that needs [time]");
+      }
     }
 
     const Newton::Outcome outcome = newton_.solve(equation, u, goal_);
     clock.iterations = outcome.iterations;
+    if (!outcome.has_converged && outcome.may_run_away) {
+      throw RunFailure(
+          "no steady state was found: a source grows with u, and may do so faster than heat can "
+          "leave; [time] shows whether it runs away");
+    }
     if (!outcome.has_converged) {
       throw RunFailure("the steady solve did not converge: after " +
                        std::to_string(outcome.iterations) + " iterations the residual is " +
@@ -101,7 +125,7 @@ class SteadyScheme : public TimeScheme<double> {
     inflow_ = external_flows(physics_, u).flows_to_balance(Balance::steady_limit);
   }
 
-  Flows take_inflow() override { return std::exchange(inflow_, {}); }
+  Inflow take_inflow() override { return {std::exchange(inflow_, {})}; }
 
  private:
   const Physics& physics_;

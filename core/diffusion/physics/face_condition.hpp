@@ -21,6 +21,7 @@ struct FaceFlux {
 // `contact` is the conductivity over half the cell's width.
 struct FaceCondition {
   bool is_dirichlet = false;
+  bool does_convection_vary = false;
   double convection = 0;
   double emission = 0;
   double kelvin_at_zero = 0;
@@ -70,9 +71,38 @@ struct FaceCondition {
            greater(cell.mean(u, has_face_value ? face_value(cell, per_half_width, u) : u), 0);
   }
 
+  // What a cell at u meets that has a resistance between itself and the face. Radiation is taken as
+  // linear across that. A resistance below 0 can at most double the flow.
+  constexpr FaceCondition behind(double resistance, double u) const {
+    if (resistance == 0) return *this;
+    FaceCondition inner = *this;
+    inner.is_dirichlet = false;
+    const double share = 1 / greater(1 + exchange(u).slope * resistance, 0.5);
+    inner.convection = is_dirichlet ? 1 / resistance : share * convection;
+    inner.emission = share * emission;
+    inner.flux = share * flux;
+    return inner;
+  }
+
+  struct State {
+    double value;   // T
+    double inflow;  // per area
+  };
+
+  NIJIMI_ROUTINE State state(const Conductor& cell, double per_half_width, double resistance,
+                             double u) const {
+    const FaceCondition inner = behind(resistance, u);
+    const double contact = inner.contact_with(cell, per_half_width, u);
+    const double inflow = inner.through(contact, u).inflow;
+    return {is_dirichlet  ? outside
+            : contact > 0 ? u + inflow / contact + inflow * resistance
+                          : u,
+            inflow};
+  }
+
   // The most that the slope can be, whatever u is.
   NIJIMI_INLINE double steepest(double contact) const {
-    return emission != 0 ? contact : through(contact, 0).slope;
+    return emission != 0 || does_convection_vary ? contact : through(contact, 0).slope;
   }
 
   // Newton's method for T − u. The balance is concave in T, so it converges from the hotter end.
@@ -93,12 +123,17 @@ struct FaceCondition {
   }
 };
 
-// With an `outside` and a `flux` of 0, to which the true ones can be added, and for
-// u measured from `reference`.
+// With an `outside` and a `flux` of 0, and `convection` too if that varies, to which the true ones
+// can be added; and for u measured from `reference`.
 inline FaceCondition face_condition_of(const BoundaryCondition& boundary,
                                        const DiffusionCase& problem, double reference = 0) {
-  return {boundary.is_dirichlet, boundary.convection, boundary.emissivity * stefan_boltzmann,
-          problem.kelvin_at_zero() + reference, -reference};
+  const bool varies = !boundary.convection.is_constant();
+  return {boundary.is_dirichlet,
+          varies,
+          varies ? 0 : boundary.convection.constant,
+          boundary.emissivity * stefan_boltzmann,
+          problem.kelvin_at_zero() + reference,
+          -reference};
 }
 
 }  // namespace nijimi::diffusion

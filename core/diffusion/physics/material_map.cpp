@@ -1,82 +1,74 @@
 #include "diffusion/physics/material_map.hpp"
 
-#include <unordered_map>
-
 #include "base/error.hpp"
 #include "grid/face_shape.hpp"
-#include "model/sampling.hpp"
-#include "ranks/communicator.hpp"
 
 namespace nijimi::diffusion {
+namespace {
+
+// Whether a region would have any part in the grid if nothing were painted over it.
+bool would_show(const DiffusionCase& problem, int index, const LocalGrid& local) {
+  DiffusionCase alone = problem;
+  alone.materials = {Material(), Material()};
+  alone.materials[1].region = problem.materials[index].region;
+  const Box cells = problem.bounds_of(index).clipped(local.layout.block);
+  bool shows = false;
+  if (!cells.empty()) {
+    const Mosaic mosaic(alone, cells);
+    shows = !mosaic.cut_cells().empty();
+    visit_cells(cells, [&](const Cell& cell) { shows = shows || mosaic.material(cell) == 1; });
+  }
+  return local.ranks.max(shows ? 1 : 0) > 0;
+}
+
+}  // namespace
 
 MaterialMap::MaterialMap(const DiffusionCase& problem, const LocalGrid& local)
+    : MaterialMap(problem, local, {problem, local.layout.block.grown(problem.grid.margin(2))}) {}
+
+MaterialMap::MaterialMap(const DiffusionCase& problem, const LocalGrid& local, const Mosaic& mosaic)
     : material(local.layout.size, static_cast<std::uint8_t>(problem.materials.size())),
+      cuts(problem, mosaic, local.layout),
+      has_irregular_cells(local.ranks.max(static_cast<double>(cuts.cells.size())) > 0),
       volumes_in_block(problem.materials.size()) {
   const Grid& grid = problem.grid;
   const Layout& layout = local.layout;
   const Box painted = layout.block.grown(grid.margin(1)).clipped(grid.walled_box());
-  const bool is_graded = !grid.has_equal_cells();
-  const bool is_plain =
-      !is_graded && problem.materials.size() == 1 && !problem.materials[0].region.label;
-  // Where labels alone decide, each is looked for among the materials only once.
-  const bool is_by_label =
-      problem.label_at &&
-      std::all_of(problem.materials.begin() + 1, problem.materials.end(),
-                  [](const Material& each) { return each.region.label.has_value(); });
-  std::unordered_map<double, int> of_label;
-  std::pair<double, int> last{NAN, 0};
-  // By material, its formula for `where` in the present slab.
-  std::vector<std::vector<double>> wheres(problem.materials.size());
-  Count position = 0;
-  const std::function<double(int)> where = [&](int index) {
-    return wheres[index].empty() ? NAN : wheres[index][position];
-  };
-  const auto material_at = [&](const Cell& cell) {
-    if (!is_by_label) return problem.material_at(cell, where);
-    const double label = problem.label_at(cell);
-    if (label != last.first && !of_label.contains(label))
-      of_label[label] = problem.material_at(cell);
-    if (label != last.first) last = {label, of_label[label]};
-    return last.second;
-  };
+  visit_rows(painted, [&](const Cell& row) {
+    mosaic.copy_row(row, std::span(&material[layout.offset(row)], painted.extent(0)));
+  });
 
-  const auto has_formula = [](const Material& each) {
-    return each.region.where && each.region.where->formula;
-  };
-  const auto formulas = std::ranges::count_if(problem.materials, has_formula);
-  for (const Box& slab : slabs(painted, (Count{1} << 22) / (1 + formulas))) {
-    for (std::size_t n = 0; n < wheres.size(); ++n) {
-      const auto& inside = problem.materials[n].region.where;
-      if (inside && inside->formula) wheres[n] = to_host(sample_centres(*inside, grid, slab));
+  const bool are_equal = grid.has_equal_cells();
+  visit_rows(layout.block, [&](const Cell& row) {
+    const std::uint8_t* cells = &material[layout.offset(row)];
+    for (int i = 0, length = layout.block.extent(0); i < length;) {
+      const int own = cells[i];
+      const auto is_other = [own](int other) { return other != own; };
+      const int run =
+          are_equal
+              ? static_cast<int>(std::find_if(cells + i, cells + length, is_other) - cells) - i
+              : 1;
+      volumes_in_block[own] += are_equal ? run : relative_volume(grid, shifted(row, 0, i));
+      i += run;
     }
-    position = 0;
-    visit_rows(slab, [&](const Cell& row) {
-      std::uint8_t* cells = &material[layout.offset(row)];
-      std::fill_n(cells, slab.extent(0), 0);
-      for (int i = 0; i < slab.extent(0) && !is_plain; ++i, ++position) {
-        const Cell cell = shifted(row, 0, i);
-        cells[i] = material_at(grid.wrapped(cell));
-        if (layout.block.contains(cell))
-          volumes_in_block[cells[i]] += is_graded ? relative_volume(grid, cell) : 1;
-      }
-    });
-  }
-  if (is_plain) volumes_in_block[0] = static_cast<double>(layout.block.count());
+  });
+  for (int n = 0; n < problem.material_count(); ++n) volumes_in_block[n] += cuts.volume_changes[n];
+  volumes = volumes_in_block;
+  local.ranks.sum(volumes);
 
-  std::vector<double> cells = volumes_in_block;
-  local.ranks.sum(cells);
   bool has_solid = false;
-  for (std::size_t n = 0; n < cells.size(); ++n) {
+  for (int n = 0; n < problem.material_count(); ++n) {
     const Material& each = problem.materials[n];
-    if (n > 0 && cells[n] == 0) {
-      throw InputError(each.origin + ": " + each.name +
-                       " covers no cell: no cell's centre is in it, or later materials hide it");
-    }
-    has_solid = has_solid || (cells[n] > 0 && !each.boundary);
+    volumes[n] *= grid.cell_volume();
+    has_solid = has_solid || (volumes[n] > 0 && !each.boundary);
+    if (n == 0 || volumes[n] > 0) continue;
+    if (!would_show(problem, n, local))
+      throw InputError(each.origin + ": " + each.name + " covers no part of the grid");
+    notes.push_back(each.origin + ": later materials hide all of " + each.name +
+                    ", so it has no effect");
   }
-  if (!has_solid) {
-    throw InputError(problem.materials[0].origin + ": every cell is held or ambient");
-  }
+  if (!has_solid)
+    throw InputError(problem.materials[0].origin + ": every cell is held or ambient, or void");
 }
 
 }  // namespace nijimi::diffusion

@@ -3,19 +3,31 @@
 #include <cstdint>
 #include <vector>
 
-#include "diffusion/case.hpp"
+#include "diffusion/cut/cut_plan.hpp"
 #include "grid/local_grid.hpp"
 
 namespace nijimi::diffusion {
 
-// Which material each cell of a block and its neighbours has, on the host, by offset.
-// Beyond a wall it is one past the last material.
+// What the cells of a block and its neighbours hold, on the host.
 struct MaterialMap {
-  std::vector<std::uint8_t> material;
+  std::vector<std::uint8_t> material;  // by offset; beyond a wall, one past the last material
+  CutPlan cuts;
+  bool has_irregular_cells = false;      // on any rank
   std::vector<double> volumes_in_block;  // by material, in mean cells
+  std::vector<double> volumes;           // the same over all ranks, in cubic metres
+  std::vector<std::string> notes;
 
-  // Refuses a material that covers no cell.
+  // Refuses a region that has no part in the grid.
   MaterialMap(const DiffusionCase& problem, const LocalGrid& local);
+
+  // What turns a material's source, as it was given, into one per volume.
+  double source_per_value(const DiffusionCase& problem, int index) const {
+    if (!problem.materials[index].is_source_a_power) return 1;
+    return volumes[index] > 0 ? 1 / volumes[index] : 0;
+  }
+
+ private:
+  MaterialMap(const DiffusionCase& problem, const LocalGrid& local, const Mosaic& mosaic);
 };
 
 }  // namespace nijimi::diffusion

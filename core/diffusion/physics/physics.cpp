@@ -6,6 +6,11 @@
 namespace nijimi::diffusion {
 namespace {
 
+struct IsSolved {
+  Medium medium;
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(Count cell) const { return medium.is_solved(cell); }
+};
+
 double find_stable_step(const Communicator& ranks, const SurfaceFaces& surface) {
   const Medium medium = surface.medium;
   const Layout layout = medium.material.layout;
@@ -24,6 +29,7 @@ double find_stable_step(const Communicator& ranks, const SurfaceFaces& surface) 
       "nijimi::diffusion::surface_rate", std::ssize(surface.cells),
       KOKKOS_LAMBDA(Count n, Extremes & rate) {
         const Count cell = surface.cells(n);
+        if (medium.irregular.find(cell) != nullptr) return;  // its faces are taken implicitly
         double total = medium.total_conductance(cell);
         for (Count face = surface.first_face(n); face < surface.first_face(n + 1); ++face) {
           total += surface.steepest(face, cell);
@@ -46,8 +52,12 @@ Physics::Physics(const DiffusionCase& given, const Context& where, const LocalGr
       medium(problem, layout, pass_halo, material_map, reference),
       surface(problem, medium, material_map, reference),
       sources(problem, medium, pass_halo, material_map),
+      reactions(problem, medium, pass_halo, material_map),
+      volumes(material_map.volumes),
+      gauges(material_map.cuts.gauges),
+      notes(material_map.notes),
       stable_step(find_stable_step(ranks, surface.on_device())),
-      forcings(forcings_of(problem, stable_step)),
+      forcings(forcings_of(problem, material_map, stable_step)),
       course(problem, forcings) {}
 
 template <class Real>
@@ -55,12 +65,18 @@ void Physics::set_initial(const Field<Real>& u) const {
   const Value& initial = problem.initial;
   if (initial.is_zero()) return fill(u.values, Real{0});
   set_from_centres(u, initial, problem.grid,
-                   layout.block.clipped(initial.support.value_or(layout.block)), EveryCell{},
+                   layout.block.clipped(initial.support.value_or(layout.block)), IsSolved{medium},
                    reference);
 }
 
 template void Physics::set_initial(const Field<float>&) const;
 template void Physics::set_initial(const Field<double>&) const;
+
+bool Physics::is_linear() const {
+  return !has_nonlinear_cells() && !radiates() &&
+         !problem.any_boundary(
+             [](const BoundaryCondition& each) { return each.convection.varies_in_time; });
+}
 
 bool Physics::radiates() const {
   return problem.any_boundary(

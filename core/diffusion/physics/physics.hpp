@@ -1,7 +1,7 @@
 #pragma once
 
 #include "case/time_course.hpp"
-#include "diffusion/physics/sources.hpp"
+#include "diffusion/physics/reactions.hpp"
 #include "diffusion/physics/surface.hpp"
 #include "grid/halo.hpp"
 
@@ -18,6 +18,10 @@ struct Physics : LocalGrid {
   Medium medium;
   Surface surface;
   Sources sources;
+  Reactions reactions;
+  std::vector<double> volumes;  // by material, over all ranks
+  std::vector<Gauge> gauges;
+  std::vector<std::string> notes;
   double stable_step;  // the least of capacity over the sum of conductances; may be infinite
   std::vector<Forcing> forcings;
   TimeCourse course;
@@ -28,6 +32,7 @@ struct Physics : LocalGrid {
   void set_time(const TimeAverage& when) {
     surface.set_time(when);
     sources.set_time(when);
+    reactions.set_time(when);
   }
 
   // Sets the block of u to the case's initial value.
@@ -35,7 +40,13 @@ struct Physics : LocalGrid {
   void set_initial(const Field<Real>& u) const;
 
   bool radiates() const;
-  bool is_linear() const { return !medium.has_tables() && !radiates(); }
+  // Whether what cells conduct, hold or make depends on u.
+  bool has_nonlinear_cells() const {
+    return medium.has_tables() || (problem.time && medium.has_varying_capacity()) ||
+           reactions.exist();
+  }
+  // With coefficients that never change, too.
+  bool is_linear() const;
 
  private:
   Physics(const DiffusionCase& given, const Context& where, const LocalGrid& local, double zero,

@@ -15,24 +15,26 @@ void scatter_locals(const Array<double>& values, const Array<Count>& faces,
 
 }  // namespace
 
-const BoundaryCondition* Surface::boundary_of(int patch) const {
-  if (patch < side_count) return &case_.sides[patch];
-  const auto& boundary = case_.materials[patch - side_count].boundary;
-  return boundary ? &*boundary : nullptr;
-}
-
 std::vector<Surface::Site> Surface::find_faces(const MaterialMap& material_map) const {
   const Layout& layout = device_.medium.material.layout;
-  const auto material_count = static_cast<int>(case_.materials.size());
   std::vector<Site> sites;
+  const auto add = [&](const Cell& cell, int skin, int patch, int side, int material) {
+    sites.push_back({cell, skin, static_cast<std::uint16_t>(patch), static_cast<std::uint8_t>(side),
+                     static_cast<std::uint8_t>(material)});
+  };
+  for (int skin = 0; const auto& [cell, outlet] : material_map.cuts.skins)
+    add(cell, skin++, outlet.skin.patch, outlet.skin.side, outlet.skin.material);
+
   const auto examine = [&](const Cell& cell) {
     const Count offset = layout.offset(cell);
-    if (case_.materials[material_map.material[offset]].boundary) return;
+    const int material = material_map.material[offset];
+    if (!case_.is_solid(material)) return;
     for (int side = 0; side < 2 * case_.grid.dimensions; ++side) {
       const int patch =
-          patch_at(side, material_map.material[offset + layout.step(side)], material_count);
-      const BoundaryCondition* boundary = boundary_of(patch);
-      if (boundary != nullptr && !boundary->is_insulated()) sites.push_back({cell, side, patch});
+          patch_at(side, material_map.material[offset + layout.step(side)], case_.material_count());
+      const BoundaryCondition* boundary = case_.boundary_of(patch);
+      if (boundary != nullptr && !boundary->is_insulated() && !material_map.cuts.has(offset))
+        add(cell, -1, patch, side, material);
     }
   };
 
@@ -43,23 +45,44 @@ std::vector<Surface::Site> Surface::find_faces(const MaterialMap& material_map) 
     const int length = layout.block.extent(0);
     for (int i = 0; i < length; i += only_ends ? length - 1 : 1) examine(shifted(row, 0, i));
   });
+  std::ranges::inplace_merge(sites, sites.begin() + std::ssize(material_map.cuts.skins), {},
+                             [&](const Site& site) { return layout.offset(site.cell); });
   return sites;
+}
+
+void Surface::set_sizes(const CutPlan& cuts) {
+  const Grid& grid = case_.grid;
+  std::vector<SurfaceFaces::Size> sizes;
+  for (const Site& site : sites_) {
+    if (site.skin < 0) {
+      sizes.push_back(
+          device_.size_of(axis_of(site.side), FaceShape::of(grid, site.cell, site.side)));
+      continue;
+    }
+    const Outlet& outlet = cuts.skins[site.skin].outlet;
+    sizes.push_back({1 / outlet.length, outlet.skin.area / grid.cell_volume(), outlet.resistance});
+    skin_places_.push_back(outlet.skin.at);
+  }
+  device_.sizes = to_device("nijimi::surface::sizes", sizes);
 }
 
 Surface::Surface(const DiffusionCase& problem, const Medium& medium,
                  const MaterialMap& material_map, double reference)
-    : case_(problem), reference_(reference), device_{medium, {}, {}, {}, {}, {}, {}} {
-  const std::vector<Site> sites = find_faces(material_map);
+    : case_(problem),
+      reference_(reference),
+      device_{medium, {}, {}, {}, {}, {}, {}, {}},
+      sites_(find_faces(material_map)) {
+  const CutPlan& cuts = material_map.cuts;
   std::vector<Count> cells;
   std::vector<Count> first_face;
   std::vector<SurfaceFaces::Face> faces;
-  for (const Site& site : sites) {
+  for (const Site& site : sites_) {
     const Count cell = medium.material.layout.offset(site.cell);
     if (cells.empty() || cells.back() != cell) {
       cells.push_back(cell);
       first_face.push_back(std::ssize(faces));
     }
-    faces.push_back({static_cast<std::uint16_t>(site.patch), static_cast<std::uint8_t>(site.side)});
+    faces.push_back({site.patch, site.side});
   }
   first_face.push_back(std::ssize(faces));
 
@@ -67,19 +90,23 @@ Surface::Surface(const DiffusionCase& problem, const Medium& medium,
   device_.cells = to_device("nijimi::surface::cells", cells);
   device_.first_face = to_device("nijimi::surface::first_face", first_face);
   device_.faces = to_device("nijimi::surface::faces", faces);
+  if (!cuts.skins.empty()) set_sizes(cuts);
   device_.conditions =
       Array<FaceCondition>("nijimi::surface::conditions", side_count + problem.materials.size());
 
   std::vector<FaceCondition> conditions(device_.conditions.size());
   for (int patch = 0; patch < std::ssize(conditions); ++patch) {
-    const BoundaryCondition* boundary = boundary_of(patch);
+    const BoundaryCondition* boundary = case_.boundary_of(patch);
     if (boundary == nullptr) continue;
     conditions[patch] = face_condition_of(*boundary, case_, reference_);
-    if (boundary->outside.varies_in_space) add_outside(sites, patch, *boundary);
+    if (boundary->outside.varies_in_space) add_outside(cuts, patch, *boundary);
     if (boundary->flux.varies_in_space)
-      add_locals(sites, patch, boundary->flux, &SurfaceFaces::Local::flux,
+      add_locals(cuts, patch, boundary->flux, &SurfaceFaces::Local::flux,
                  FaceValues::Reading::mean);
-    for (const Value* value : {&boundary->outside, &boundary->flux}) {
+    if (boundary->convection.varies_in_space)
+      add_locals(cuts, patch, boundary->convection, &SurfaceFaces::Local::convection,
+                 FaceValues::Reading::mean);
+    for (const Value* value : boundary->values()) {
       conditions_vary_ = conditions_vary_ || (value->varies_in_time && !value->varies_in_space);
     }
   }
@@ -90,8 +117,7 @@ Surface::Surface(const DiffusionCase& problem, const Medium& medium,
 // A Dirichlet value is read at the centre of each face. Convection takes the mean ambient over the
 // face, and radiation the mean of its fourth power; but a formula that may be undefined on part of
 // a face is read at the centre too.
-void Surface::add_outside(const std::vector<Site>& sites, int patch,
-                          const BoundaryCondition& boundary) {
+void Surface::add_outside(const CutPlan& cuts, int patch, const BoundaryCondition& boundary) {
   using formula::Op;
   const Value& outside = boundary.outside;
   const Grid& grid = case_.grid;
@@ -101,7 +127,7 @@ void Surface::add_outside(const std::vector<Site>& sites, int patch,
                            formula::enclose(outside.formula->program(), domain, 0).defined ==
                                formula::Enclosure::Defined::everywhere;
   const auto reading = is_averaged ? FaceValues::Reading::mean : FaceValues::Reading::at_centre;
-  add_locals(sites, patch, outside, &SurfaceFaces::Local::outside, reading);
+  add_locals(cuts, patch, outside, &SurfaceFaces::Local::outside, reading);
   if (!is_averaged || boundary.emissivity == 0) return;
 
   const formula::Expression kelvin(Op::add,
@@ -109,25 +135,31 @@ void Surface::add_outside(const std::vector<Site>& sites, int patch,
   Value radiance = outside;
   radiance.formula =
       std::make_shared<formula::Formula>(formula::Expression(Op::power, {kelvin, 4.0}));
-  add_locals(sites, patch, radiance, &SurfaceFaces::Local::radiance, reading);
+  add_locals(cuts, patch, radiance, &SurfaceFaces::Local::radiance, reading);
 }
 
-void Surface::add_locals(const std::vector<Site>& sites, int patch, const Value& value, Part part,
+void Surface::add_locals(const CutPlan& cuts, int patch, const Value& value, Part part,
                          FaceValues::Reading reading) {
   if (device_.locals.size() == 0)
     device_.locals =
-        zeroed_array<SurfaceFaces::Local>("nijimi::surface::locals", std::ssize(sites));
+        zeroed_array<SurfaceFaces::Local>("nijimi::surface::locals", std::ssize(sites_));
   std::vector<FaceValues::Face> faces;
+  std::vector<FaceValues::Spot> spots;
   std::vector<Count> indices;
-  for (Count n = 0; n < std::ssize(sites); ++n) {
-    if (sites[n].patch != patch) continue;
-    faces.push_back({sites[n].cell, sites[n].side});
+  for (Count n = 0; n < std::ssize(sites_); ++n) {
+    const Site& site = sites_[n];
+    if (site.patch != patch) continue;
+    faces.push_back({site.cell, site.side});
+    if (patch >= side_count && !cuts.skins.empty())
+      spots.push_back(
+          {site.skin >= 0 && !cuts.skins[site.skin].outlet.is_whole_face, place_of(site)});
     indices.push_back(n);
   }
   const Box& block = device_.medium.material.layout.block;
-  LocalValue local{{case_, value, faces, block, reading, patch < side_count ? patch : no_side},
-                   to_device("nijimi::surface::local_faces", indices),
-                   part};
+  LocalValue local{
+      {case_, value, faces, block, reading, patch < side_count ? patch : no_side, spots},
+      to_device("nijimi::surface::local_faces", indices),
+      part};
   if (!value.varies_in_time) return set_locals(local, Period{});
   changing_locals_.push_back(std::move(local));
 }
@@ -147,44 +179,82 @@ std::vector<FaceCondition> Surface::conditions_at(const TimeAverage& when) const
   };
   std::vector<FaceCondition> conditions(device_.conditions.size());
   for (int patch = 0; patch < std::ssize(conditions); ++patch) {
-    const BoundaryCondition* boundary = boundary_of(patch);
+    const BoundaryCondition* boundary = case_.boundary_of(patch);
     if (boundary == nullptr) continue;
     conditions[patch] = face_condition_of(*boundary, case_, reference_);
     conditions[patch].outside += uniform_part(boundary->outside);
     conditions[patch].flux += uniform_part(boundary->flux);
+    if (conditions[patch].does_convection_vary)
+      conditions[patch].convection = std::max(uniform_part(boundary->convection), 0.0);
   }
   return conditions;
+}
+
+Array<double> Surface::new_face_values() const {
+  return zeroed_array<double>("nijimi::surface::by_face", std::ssize(sites_));
+}
+
+template <class Real>
+void Surface::add_flows(const Field<const Real>& u, double weight,
+                        const Array<double>& by_face) const {
+  const SurfaceFaces surface = device_;
+  for_each_index(
+      "nijimi::surface::face_flows", std::ssize(surface.cells), KOKKOS_LAMBDA(Count n) {
+        const Count cell = surface.cells(n);
+        for (Count face = surface.first_face(n); face < surface.first_face(n + 1); ++face)
+          by_face(face) += weight * surface.gain(face, cell, u[cell]).inflow;
+      });
+}
+
+std::vector<double> Surface::sum_by_patch(const Array<double>& by_face) const {
+  std::vector<CompensatedSum> sums(case_.patch_count());
+  const std::vector<double> values = to_host(by_face);
+  for (std::size_t face = 0; face < sites_.size(); ++face)
+    sums[sites_[face].patch].add(values[face]);
+  std::vector<double> totals(sums.size());
+  std::ranges::transform(sums, totals.begin(), &CompensatedSum::value);
+  return totals;
 }
 
 template <class Real>
 std::vector<double> Surface::patch_flows(const Communicator& ranks,
                                          const Field<const Real>& u) const {
-  const SurfaceFaces surface = device_;
-  const auto gains =
-      uninitialised_array<double>("nijimi::surface::gains", std::ssize(surface.faces));
-  for_each_index(
-      "nijimi::surface::face_flows", std::ssize(surface.cells), KOKKOS_LAMBDA(Count n) {
-        const Count cell = surface.cells(n);
-        for (Count face = surface.first_face(n); face < surface.first_face(n + 1); ++face) {
-          gains(face) = surface.gain(face, cell, u[cell]).inflow;
-        }
-      });
-
-  std::vector<CompensatedSum> sums(surface.conditions.size());
-  const auto faces = to_host(surface.faces);
-  const auto face_gains = to_host(gains);
-  for (std::size_t face = 0; face < faces.size(); ++face)
-    sums[faces[face].patch].add(face_gains[face]);
-  std::vector<double> flows;
-  flows.reserve(sums.size());
-  for (const CompensatedSum& sum : sums) flows.push_back(sum.value() * case_.grid.cell_volume());
+  const Array<double> gains = new_face_values();
+  add_flows(u, 1, gains);
+  std::vector<double> flows = sum_by_patch(gains);
+  flows.push_back(0);
+  for (const double gain : to_host(gains)) flows.back() += std::abs(gain);
+  for (double& flow : flows) flow *= case_.grid.cell_volume();
   ranks.sum(flows);
   return flows;
 }
 
+template <class Real>
+std::vector<Surface::FaceState> Surface::states(const Field<const Real>& u) const {
+  const SurfaceFaces surface = device_;
+  const auto by_face =
+      uninitialised_array<FaceState>("nijimi::surface::states", std::ssize(sites_));
+  for_each_index(
+      "nijimi::surface::face_states", std::ssize(surface.cells), KOKKOS_LAMBDA(Count n) {
+        const Count cell = surface.cells(n);
+        const Count first = surface.first_face(n);
+        const Count end = surface.first_face(n + 1);
+        const bool has_corner = end > first + 1 && surface.medium.irregular.find(cell) == nullptr;
+        for (Count face = first; face < end; ++face) {
+          const FaceCondition::State state = surface.state(face, cell, u[cell]);
+          by_face(face) = {state, has_corner ? surface.corner_value(face, first, end, cell, u[cell])
+                                             : state.value};
+        }
+      });
+  return to_host(by_face);
+}
+
+template void Surface::add_flows(const Field<const double>&, double, const Array<double>&) const;
 template std::vector<double> Surface::patch_flows(const Communicator& ranks,
                                                   const Field<const float>&) const;
 template std::vector<double> Surface::patch_flows(const Communicator& ranks,
                                                   const Field<const double>&) const;
+template std::vector<Surface::FaceState> Surface::states(const Field<const float>&) const;
+template std::vector<Surface::FaceState> Surface::states(const Field<const double>&) const;
 
 }  // namespace nijimi::diffusion

@@ -38,7 +38,7 @@ class StripSweep {
         }
       }
     }
-    pass_.tally.add(0, heat_);
+    for (int patch = 0; patch < std::ssize(heat_); ++patch) pass_.tally.add(patch, 0, heat_[patch]);
   }
 
  private:
@@ -154,8 +154,10 @@ class StripSweep {
     }
 
     for (const int i : row.surface) {
-      const Flows heat = pass_.add_surface(step, row_offset(j) + i, centre[i], next[i]);
-      if (strip_.contains({strip_.lo[0] + i, j, 0})) heat_.join(heat);
+      const bool is_own = strip_.contains({strip_.lo[0] + i, j, 0});
+      pass_.add_surface(step, row_offset(j) + i, centre[i], next[i], [&](int patch, double heat) {
+        if (is_own) heat_[patch].add(heat);
+      });
     }
   }
 
@@ -163,7 +165,7 @@ class StripSweep {
   Box strip_;
   std::array<Box, mixed_depth + 1> reach_;  // the cells of each level that the result depends on
   std::unique_ptr<Store> store_ = std::make_unique<Store>();
-  Flows heat_;
+  std::vector<Flows> heat_ = std::vector<Flows>(side_count + pass_.material_count);  // by patch
 };
 
 inline bool can_block_mixed() { return true; }

@@ -163,14 +163,15 @@ struct TileTeam {
   }
 
   // The team shares out the cells with boundary faces, and finishes their step in shared memory.
-  __device__ __forceinline__ void add_surface(const Tile& tile, int step, Shared& shared,
-                                              Flows& heat) const {
+  __device__ __forceinline__ void add_surface(const Tile& tile, int step, Shared& shared) const {
     for (int m = static_cast<int>(threadIdx.x); m < shared.surface_count; m += threads) {
       const int n = shared.surface_cells[m];
       const Cell cell = cell_in(tile, n);
-      const Flows own = pass.add_surface(step, pass.cell_step.from.layout.offset(cell),
-                                         shared.value(step % 2, n), shared.value(1 - step % 2, n));
-      if (tile.owned.contains(cell)) heat.join(own);
+      const bool is_own = tile.owned.contains(cell);
+      pass.add_surface(step, pass.cell_step.from.layout.offset(cell), shared.value(step % 2, n),
+                       shared.value(1 - step % 2, n), [&](int patch, double heat) {
+                         if (is_own) pass.tally.add(patch, Count{blockIdx.x} * threads + m, heat);
+                       });
     }
     __syncthreads();
   }
@@ -178,7 +179,6 @@ struct TileTeam {
   // A plain tile has no boundary face, and no source that changes.
   template <bool IsPlain>
   __device__ __forceinline__ void take_steps(const Tile& tile, Patch& patch, Shared& shared) const {
-    Flows heat;
     publish<!IsPlain>(patch, 0, shared);
 #pragma unroll 1
     for (int step = 0; step < pass.steps; ++step) {
@@ -186,12 +186,11 @@ struct TileTeam {
       advance(patch, step % 2, shared);
       publish<!IsPlain>(patch, 1 - step % 2, shared);
       if (IsPlain || shared.surface_count == 0) continue;
-      add_surface(tile, step, shared, heat);
+      add_surface(tile, step, shared);
 #pragma unroll
       for (int r = 0; r < rows; ++r)
         patch.u[r] = shared.u[1 - step % 2][first_row() + r][gpu::lane()];
     }
-    pass.tally.add(Count{blockIdx.x} * threads + threadIdx.x, heat);
   }
 
   __device__ __forceinline__ void store(const Tile& tile, const Patch& patch) const {

@@ -34,18 +34,22 @@ struct MixedPass {
         cell_step.sources.at(cell, step * (material_count + 1) + material(cell)));
   }
 
-  // Completes a step of a cell with boundary faces, which began at u, and returns their heat.
-  KOKKOS_INLINE_FUNCTION Flows add_surface(int step, Count cell, Real u, Real& next) const {
+  // Completes a step of a cell with boundary faces, which began at u. Calls count(patch, heat) for
+  // each.
+  template <class CountHeat>
+  KOKKOS_INLINE_FUNCTION void add_surface(int step, Count cell, Real u, Real& next,
+                                          const CountHeat& count) const {
     Flows heat;
     for (int side = 0; side < 2 * Step::dimensions; ++side) {
       if ((open_sides[cell] >> side & 1) == 0) continue;
       const int beyond = material(cell + open_sides.layout.step(side));
-      const FaceCondition& condition =
-          conditions(step * (side_count + material_count) + patch_at(side, beyond, material_count));
-      heat.add(dt * surface.plain_gain(condition, axis_of(side), cell, u));
+      const int patch = patch_at(side, beyond, material_count);
+      const FaceCondition& condition = conditions(step * (side_count + material_count) + patch);
+      const double gain = dt * surface.plain_gain(condition, axis_of(side), cell, u);
+      heat.add(gain);
+      count(patch, gain);
     }
     next = with_heat(next, heat, surface.medium.properties(cell).capacity);
-    return heat;
   }
 };
 

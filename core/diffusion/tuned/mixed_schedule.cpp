@@ -31,7 +31,8 @@ class MixedBlockedSchedule : public Schedule<Real> {
 
  public:
   explicit MixedBlockedSchedule(const Physics& physics)
-      : physics_(physics),
+      : Schedule<Real>(physics.problem.patch_count()),
+        physics_(physics),
         varies_in_time_(physics.problem.varies_in_time()),
         conditions_("nijimi::diffusion::conditions",
                     physics.halo_shape.width * physics.surface.on_device().conditions.size()),

@@ -1,6 +1,7 @@
-#include "diffusion/physics/probe.hpp"
+// Linear between a cell's centre and the values on its faces, edges and corners, which are the ones
+// that make the flow continuous.
 
-#include "diffusion/physics/face_condition.hpp"
+#include "diffusion/readings/probe.hpp"
 
 namespace nijimi::diffusion {
 namespace {
@@ -17,9 +18,31 @@ struct Mean {
 
 bool has(unsigned axes, int axis) { return (axes >> axis & 1U) != 0; }
 
-}  // namespace
+class RegularProbe : public PointProbe {
+ public:
+  RegularProbe(const DiffusionCase& problem, const Point& at);
 
-PointProbe::PointProbe(const DiffusionCase& problem, const Point& at) : case_(problem), at_(at) {
+  Box cells() const override { return cells_; }
+  double value(std::span<const double> u, double time) const override;
+
+ private:
+  const Material* material_in(const Cell& cell) const;
+  const BoundaryCondition* boundary_in(const Cell& cell, int side) const;
+  Conductor conductor(const Cell& cell, int axis) const;
+  double node_value(unsigned axes, std::span<const double> u, double time) const;
+
+  const DiffusionCase& case_;
+  Point at_;
+  Cell home_{};
+  Cell toward_{};  // −1 or 1: the way from the home cell's centre to the point
+  Point reach_{};  // how far that way, from 0 at the centre to 1 on the face
+  Box cells_;
+  std::vector<const Material*> materials_;       // by cell; null beyond a wall
+  std::vector<std::vector<TablePiece>> tables_;  // by cell
+};
+
+RegularProbe::RegularProbe(const DiffusionCase& problem, const Point& at)
+    : case_(problem), at_(at) {
   const Grid& grid = problem.grid;
   const Point place = grid.in_cells(at);
   // On the edge of a held or ambient region, the point belongs to the solid.
@@ -46,18 +69,18 @@ PointProbe::PointProbe(const DiffusionCase& problem, const Point& at) : case_(pr
   });
 }
 
-const Material* PointProbe::material_in(const Cell& cell) const {
+const Material* RegularProbe::material_in(const Cell& cell) const {
   return materials_[cells_.position(cell)];
 }
 
 // What a solid cell meets when it looks across `side` into `cell`; null if another solid.
-const BoundaryCondition* PointProbe::boundary_in(const Cell& cell, int side) const {
+const BoundaryCondition* RegularProbe::boundary_in(const Cell& cell, int side) const {
   const Material* material = material_in(cell);
   if (material == nullptr) return &case_.sides[side];
   return material->boundary ? &*material->boundary : nullptr;
 }
 
-Conductor PointProbe::conductor(const Cell& cell, int axis) const {
+Conductor RegularProbe::conductor(const Cell& cell, int axis) const {
   const Material& material = *material_in(cell);
   const auto& field = material.conductivity_field;
   const auto& table = tables_[cells_.position(cell)];
@@ -67,7 +90,7 @@ Conductor PointProbe::conductor(const Cell& cell, int axis) const {
 }
 
 // The value on the home cell's face, edge or corner that lies towards the point along `axes`.
-double PointProbe::node_value(unsigned axes, std::span<const double> u, double time) const {
+double RegularProbe::node_value(unsigned axes, std::span<const double> u, double time) const {
   const Grid& grid = case_.grid;
   Point node = grid.centre(home_);
   Box around = Box::around(home_);
@@ -101,10 +124,8 @@ double PointProbe::node_value(unsigned axes, std::span<const double> u, double t
         weight += per_half_width * inside.mean(own, face);
         continue;
       }
-      const Cell source = grid.wrapped(material_in(beyond) != nullptr ? beyond : cell);
-      FaceCondition condition = face_condition_of(*boundary, case_);
-      condition.outside = boundary->outside.at(grid, source, node, time);
-      condition.flux = boundary->flux.over_face(grid, grid.wrapped(cell), side, time);
+      const FaceCondition condition =
+          condition_beside(case_, *boundary, grid.wrapped(cell), side, node, time);
       const double contact =
           condition.contact_with(inside, per_half_width * shape.per_near_width, own);
       weight += contact / shape.per_near_width;
@@ -118,7 +139,7 @@ double PointProbe::node_value(unsigned axes, std::span<const double> u, double t
   return mean.sum / mean.weight;
 }
 
-double PointProbe::value(std::span<const double> u, double time) const {
+double RegularProbe::value(std::span<const double> u, double time) const {
   if (const BoundaryCondition* region = boundary_in(home_, 0))
     return region->outside.at(case_.grid, home_, at_, time);
   double value = 0;
@@ -129,6 +150,12 @@ double PointProbe::value(std::span<const double> u, double time) const {
     if (weight > 0) value += weight * node_value(axes, u, time);
   }
   return value;
+}
+
+}  // namespace
+
+std::unique_ptr<PointProbe> make_regular_probe(const DiffusionCase& problem, const Point& at) {
+  return std::make_unique<RegularProbe>(problem, at);
 }
 
 }  // namespace nijimi::diffusion

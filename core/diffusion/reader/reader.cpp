@@ -1,8 +1,9 @@
 #include <fmt/format.h>
 
 #include "case/common_reader.hpp"
-#include "diffusion/case.hpp"
 #include "diffusion/kind.hpp"
+#include "diffusion/laying/layout.hpp"
+#include "diffusion/reader/parts.hpp"
 
 namespace nijimi::diffusion {
 namespace {
@@ -27,6 +28,11 @@ class DiffusionReader {
         entry.refuse("must be a table, such as { value = 100.0 } or { flux = 0.0 }");
       entry.allow_only({"value", "flux", "convection", "ambient", "emissivity"});
       case_.sides[side] = condition(entry, "value", side);
+      if (grid_.coordinates == Coordinates::cartesian || axis_of(side) > 0) continue;
+      if (boundary[axis]) boundary[axis].refuse("x is the radius, so it cannot be periodic");
+      if (side == 0 && grid_.origin[0] == 0 && !case_.sides[side].is_insulated())
+        entry.refuse(
+            "is at a radius of 0, where there is no surface; give grid.origin the inner radius");
     }
   }
 
@@ -42,29 +48,55 @@ class DiffusionReader {
         if (entry[key])
           entry[key].refuse("unknown key; give capacity, which is density times specific heat");
       }
-      entry.allow_only({"name", "conductivity", "capacity", "source", "box", "ball", "where",
-                        "label", "held", "ambient", "convection", "emissivity"});
+      entry.allow_only({"name", "conductivity", "capacity", "melting", "source", "power", "box",
+                        "ball", "cylinder", "stl", "where", "label", "held", "ambient",
+                        "convection", "emissivity", "void"});
       Material material;
       material.origin = entry.origin();
+      material.is_named = static_cast<bool>(entry["name"]);
       material.name = entry["name"] ? ValueReader::name(entry["name"], names)
                                     : fmt::format("material{}", case_.materials.size());
-      material.region = region(entry);
-      if (entry["held"] || entry["ambient"] || entry["convection"] || entry["emissivity"]) {
-        for (const char* key : {"conductivity", "capacity", "source"}) {
-          if (entry[key]) entry[key].refuse("has no meaning in a held or ambient region");
+      material.region = read_region(entry, values_, case_);
+      if (entry["void"] && !entry["void"].is_true() && !entry["void"].is_false())
+        entry["void"].refuse("must be true or false");
+      material.is_void = entry["void"].is_true();
+      const bool is_fluid =
+          entry["held"] || entry["ambient"] || entry["convection"] || entry["emissivity"];
+      if (is_fluid && material.is_void) entry["void"].refuse("a void is neither held nor ambient");
+      if (is_fluid || material.is_void) {
+        for (const char* key : {"conductivity", "capacity", "melting", "source", "power"}) {
+          if (entry[key])
+            entry[key].refuse(is_fluid ? "has no meaning in a held or ambient region"
+                                       : "has no meaning in a void");
         }
         material.boundary = condition(entry, "held", std::nullopt);
       } else {
-        read_conductivity(entry["conductivity"], material);
-        if (entry["capacity"]) {
-          material.capacity = entry["capacity"].positive();
-        } else if (case_.time && !case_.temperature_unit.empty()) {
-          entry["capacity"].refuse(
-              "is missing; heat in time needs it. It is density times specific heat, in J/m3/K");
-        }
-        material.source = values_.in("W/m3").value(entry["source"]);
+        read_solid(entry, values_, case_, material);
       }
       case_.materials.push_back(std::move(material));
+    }
+  }
+
+  void read_contacts(const Entry& list) {
+    std::vector<std::string> names;
+    for (const Material& material : case_.materials) names.push_back(material.name);
+    const auto index_of = [&](const Entry& name) {
+      const auto found = std::ranges::find(names, name.text());
+      if (found == names.end())
+        name.refuse("no material is called " + name.text() + suggestion(name.text(), names));
+      return static_cast<int>(found - names.begin());
+    };
+    for (const Entry& entry : list.list()) {
+      entry.allow_only({"between", "resistance"});
+      const Entry between = entry["between"];
+      const auto pair = between.list();
+      if (pair.size() != 2 || index_of(pair[0]) == index_of(pair[1]))
+        between.refuse("takes the names of two materials");
+      const std::pair<int, int> key = std::minmax({index_of(pair[0]), index_of(pair[1])});
+      if (!case_.is_solid(key.first) && !case_.is_solid(key.second))
+        between.refuse("neither of them is a solid");
+      if (!case_.contacts.emplace(key, entry["resistance"].not_negative()).second)
+        between.refuse("these two already have a contact");
     }
   }
 
@@ -96,7 +128,11 @@ class DiffusionReader {
     if (has_coefficient && !entry["ambient"]) {
       entry["ambient"].refuse("is missing; convection and radiation need the surroundings' value");
     }
-    if (entry["convection"]) boundary.convection = entry["convection"].not_negative();
+    boundary.convection = values_.in("W/m2/K").value(entry["convection"], side);
+    ValueReader::set_floor(
+        entry["convection"],
+        {0, boundary.convection.is_constant() ? "must be 0 or more" : "is negative"},
+        boundary.convection);
     if (const Entry emissivity = entry["emissivity"]) {
       boundary.emissivity = emissivity.not_negative();
       if (boundary.emissivity > 1) emissivity.refuse("must be from 0 to 1");
@@ -106,76 +142,6 @@ class DiffusionReader {
       }
     }
     return boundary;
-  }
-
-  Region region(const Entry& entry) {
-    entry.allow_one_of({"box", "ball", "where", "label"});
-    const bool has_shape = entry["box"] || entry["ball"] || entry["where"];
-    if (case_.materials.empty() && has_shape) {
-      entry.refuse("the first material fills the grid, so it takes no box, ball or where");
-    }
-    if (!case_.materials.empty() && !has_shape && !entry["label"]) {
-      entry.refuse("a material after the first needs a box, ball, where or label");
-    }
-
-    Region region{grid_.box(), std::nullopt, nullptr};
-    if (const Entry box = entry["box"]) {
-      box.allow_only({"min", "max"});
-      region.bounds = grid_.cells_between(values_.point(box["min"]), values_.point(box["max"]));
-    } else if (const Entry ball = entry["ball"]) {
-      ball.allow_only({"centre", "radius"});
-      const Point c = values_.point(ball["centre"]);
-      const double r = ball["radius"].positive() * (1 + 1e-12);
-      region.bounds =
-          grid_.cells_between({c[0] - r, c[1] - r, c[2] - r}, {c[0] + r, c[1] + r, c[2] + r});
-      region.test = [grid = grid_, c, r](const Cell& cell) {
-        const Point p = grid.centre(cell);
-        return std::hypot(p[0] - c[0], p[1] - c[1], p[2] - c[2]) <= r;
-      };
-    } else if (const Entry where = entry["where"]) {
-      region.where = values_.fixed_value(where);
-    } else if (const Entry label = entry["label"]) {
-      if (!case_.label_at) label.refuse("needs an image: give labels in [grid]");
-      region.label = label.whole_number();
-    }
-    return region;
-  }
-
-  void read_conductivity(const Entry& entry, Material& material) {
-    if (entry.is_table()) {
-      entry.allow_only({"file", "unit", "table"});
-      entry.allow_one_of({"file", "table"});
-      entry.allow_one_of({"unit", "table"});
-    }
-    if (entry.is_table() && entry["table"]) {
-      material.conductivity_table = table(entry["table"]);
-      material.conductivity.fill(
-          std::ranges::max(material.conductivity_table, {}, &TablePoint::conductivity)
-              .conductivity);
-    } else if (entry.is_table() || entry.is_text()) {
-      Value field = values_.in(case_.temperature_unit.empty() ? "" : "W/m/K").fixed_value(entry);
-      if (field.is_constant() && field.constant < 0) entry.refuse("must be 0 or more");
-      field.floor = {0, "is negative"};
-      material.conductivity_field = field;
-    } else if (entry.is_list()) {
-      for (const Entry& part : entry.list()) part.not_negative();
-      material.conductivity = values_.point(entry);
-    } else {
-      material.conductivity.fill(entry.not_negative());
-    }
-  }
-
-  static std::vector<TablePoint> table(const Entry& entry) {
-    std::vector<TablePoint> points;
-    for (const Entry& row : entry.list()) {
-      const auto pair = row.list();
-      if (pair.size() != 2) row.refuse("each row is [u, conductivity]");
-      if (!points.empty() && pair[0].number() <= points.back().u)
-        row.refuse("u must increase from row to row");
-      points.push_back({pair[0].number(), pair[1].not_negative()});
-    }
-    if (points.empty()) entry.refuse("has no rows");
-    return points;
   }
 
   ValueReader& values_;
@@ -198,25 +164,38 @@ void read_labels(const Entry& entry, ValueReader& values, DiffusionCase& problem
   };
 }
 
+void read_fields(const Entry& entry, Output& output) {
+  if (output.file.empty()) entry.refuse("needs output.file, which they go into");
+  for (const Entry& field : entry.is_list() ? entry.list() : std::vector{entry})
+    output.fields.push_back(field.choice({"flux", "material"}));
+}
+
 std::unique_ptr<ModelCase> read_case(const Entry& root, const io::Path& folder) {
-  root.allow_only({"model", "temperature_unit", "grid", "material", "initial", "boundary", "time",
-                   "output", "probe"});
-  root["grid"].allow_only({"cells", "size", "origin", "labels"});
-  root["output"].allow_only({"file", "every", "image", "probes", "checkpoint_minutes"});
+  root.allow_only({"model", "temperature_unit", "grid", "material", "contact", "initial",
+                   "boundary", "time", "output", "probe"});
+  root["grid"].allow_only(
+      {"cells", "size", "origin", "labels", "x", "y", "z", "geometry", "tolerance"});
+  root["output"].allow_only({"file", "every", "image", "probes", "fields", "checkpoint_minutes"});
   DiffusionCase problem;
   ValueReader values(root, problem, folder);
   if (root["grid"]["labels"]) read_labels(root["grid"]["labels"], values, problem);
-  read_grid(root["grid"], problem.label_at != nullptr, values, problem.grid);
+  read_geometry(root["grid"], values, problem);
   if (root["time"]) problem.time = read_time(root["time"]);
   if (root["temperature_unit"])
     problem.temperature_unit = root["temperature_unit"].choice({"K", "C"});
   DiffusionReader reader(values, problem);
   reader.read_boundary(root["boundary"]);
   reader.read_materials(root["material"]);
+  if (root["contact"]) reader.read_contacts(root["contact"]);
   root["initial"].allow_only({"value"});
   problem.initial = reader.temperature(root["initial"]["value"]);
   read_output(root["output"], values, problem);
+  if (root["output"]["fields"]) read_fields(root["output"]["fields"], problem.output);
   if (root["probe"]) read_probes(root["probe"], values, problem);
+  if (problem.laying) {
+    problem.laying->horizon = problem.whole_run().to;
+    problem.grid = root["grid"].blame([&] { return lay_grid(problem, *problem.laying); });
+  }
   return std::make_unique<DiffusionCase>(std::move(problem));
 }
 

@@ -1,0 +1,56 @@
+#pragma once
+
+// The resistances from a cell's node to its neighbours' nodes, its surfaces and its pieces. Each is
+// exact where u varies only across flat layers. Along an axis, so is the conductance along them.
+
+#include "diffusion/cut/link.hpp"
+#include "diffusion/cut/mosaic.hpp"
+
+namespace nijimi::diffusion {
+
+// Where a way enters or leaves a material, and the part of the whole fall in u that lies before it.
+// On the way to a skin, it is instead the resistance that lies after it.
+struct Mark {
+  int material;
+  Point at;
+  double part;
+};
+
+// Across one face, from the lower cell to the upper one.
+struct Joint {
+  Link link;
+  double conductance = 0;  // with tables at their largest, over the mean cell's volume
+  double open_area = 0;    // that is solid on both sides
+  std::vector<Mark> marks;
+};
+
+// From a node to a skin.
+struct Outlet {
+  Skin skin;
+  double length;      // through the host, as it conducts along the axis of the skin's side
+  double resistance;  // besides
+  double total;       // the resistance of both, with a table at its largest
+  bool is_whole_face = false;
+  std::vector<Mark> marks{};
+};
+
+// A solid piece has the value of its node, plus `part` of the difference to the neighbour across
+// `side`. Or else it lies on the way to one of the cell's outlets, as a Mark does.
+struct Lean {
+  double part = 0;
+  int side = 0;
+  int outlet = -1;
+};
+
+struct CellWays {
+  std::shared_ptr<const CellContents> contents;
+  std::array<Joint, side_count> joints;
+  std::vector<Outlet> outlets;
+  std::vector<Lean> leans;  // by piece
+
+  CellWays() = default;
+  // The mosaic has the cell's neighbours.
+  CellWays(const DiffusionCase& problem, const Mosaic& mosaic, const Cell& cell);
+};
+
+}  // namespace nijimi::diffusion

@@ -1,0 +1,180 @@
+#include "diffusion/readings/inspection.hpp"
+
+#include "grid/device_geometry.hpp"
+
+namespace nijimi::diffusion {
+namespace {
+
+// A cell's faces with other solids that have no link, and the corners where those meet.
+template <class Real>
+NIJIMI_ROUTINE void add_interfaces(const Medium& medium, const Geometry& grid,
+                                   const Field<const Real>& u, const Cell& place, Span& span) {
+  const Count cell = u.layout.offset(place);
+  std::array<double, side_count> rise{};
+  std::array<double, side_count>
+      freedom{};  // falls to 0 as a better conductor holds the face level
+  for (int side = 0; side < 2 * medium.dimensions; ++side) {
+    const Count other = cell + u.layout.step(side);
+    if (medium.material[other] == medium.material[cell] ||
+        medium.irregular.link(cell, side) != nullptr || medium.conductance(cell, side) == 0)
+      continue;
+    const Conductor own = medium.conductor(cell, axis_of(side));
+    const Conductor beyond = medium.conductor(other, axis_of(side));
+    const double value =
+        interface_value(own, u[cell], beyond, u[other], medium.sizes.face(cell, side));
+    span.add(value, grid.face_centre(place, side));
+    rise[side] = value - u[cell];
+    freedom[side] = lesser(1, 2 * own.largest / (own.largest + beyond.largest));
+  }
+  for (const double way : {-1.0, 1.0}) {
+    double corner_rise = 0;
+    double corner_freedom = 1;
+    Point corner = grid.centre(place);
+    for (int axis = 0; axis < medium.dimensions; ++axis) {
+      const int side = 2 * axis + (way * rise[2 * axis + 1] > way * rise[2 * axis] ? 1 : 0);
+      if (way * rise[side] <= 0) continue;
+      corner_rise =
+          way * greater(greater(way * corner_rise, way * rise[side]),
+                        way * (corner_rise * freedom[side] + rise[side] * corner_freedom));
+      corner_freedom *= freedom[side];
+      corner[axis] = grid.face_centre(place, side)[axis];
+    }
+    if (corner_rise != 0) span.add(u[cell] + corner_rise, corner);
+  }
+}
+
+// Its regular cells and their interfaces.
+template <class Real>
+Span span_of_material(const Medium& medium, const Geometry& grid, const Field<const Real>& u,
+                      const Box& cells, int material, bool has_neighbours) {
+  return reduce_cells<Span>(
+      "nijimi::readings::material", cells, KOKKOS_LAMBDA(int i, int j, int k, Span& span) {
+        const Count cell = u.layout.offset(i, j, k);
+        if (medium.material[cell] != material) return;
+        if (medium.irregular.find(cell) == nullptr) {
+          span.integral += u[cell] * medium.sizes.volume(cell);
+          if (span.may_take(u[cell])) span.add(u[cell], grid.centre({i, j, k}));
+        }
+        if (!has_neighbours) return;
+        bool is_inner = true;
+        for (int side = 0; side < 2 * medium.dimensions; ++side)
+          is_inner = is_inner && medium.material[cell + u.layout.step(side)] == material;
+        if (!is_inner) add_interfaces(medium, grid, u, {i, j, k}, span);
+      });
+}
+
+template <class Real>
+Span span_of_insulated_side(const Medium& medium, const Geometry& grid, const Field<const Real>& u,
+                            int side) {
+  return reduce_cells<Span>(
+      "nijimi::readings::side", layer_at(grid.box(), side).clipped(u.layout.block),
+      KOKKOS_LAMBDA(int i, int j, int k, Span& span) {
+        const Count cell = u.layout.offset(i, j, k);
+        if (medium.is_solved(cell) && medium.irregular.find(cell) == nullptr)
+          span.add(u[cell], grid.face_centre({i, j, k}, side));
+      });
+}
+
+// An insulated side has no faces of its own, but shares what is known in the cells along it.
+void add_to_insulated_sides(const DiffusionCase& problem, const Cell& cell, double value,
+                            const Point& at, std::vector<Span>& patches) {
+  const Grid& grid = problem.grid;
+  for (int side = 0; side < 2 * grid.dimensions; ++side) {
+    const int axis = axis_of(side);
+    if (cell[axis] == (side % 2 == 0 ? 0 : grid.cells[axis] - 1) &&
+        problem.sides[side].is_insulated())
+      patches[side].add(value, with_coordinate(at, axis, grid.face_centre(cell, side)[axis]));
+  }
+}
+
+// Returns the states of the skins of irregular cells.
+std::vector<FaceCondition::State> add_faces(const Physics& physics,
+                                            const std::vector<Surface::FaceState>& states,
+                                            Inspection& found) {
+  std::vector<FaceCondition::State> on_skins;
+  for (std::size_t n = 0; n < states.size(); ++n) {
+    const Surface::Site& site = physics.surface.sites()[n];
+    if (site.skin >= 0) on_skins.push_back(states[n]);
+    const double drop = states[n].inflow *
+                        physics.problem.contact_resistance(site.material, site.patch - side_count);
+    const Point at = physics.surface.place_of(site);
+    for (const double value : {states[n].value - drop, states[n].at_corner - drop}) {
+      found.patches[site.patch].add(value, at);
+      found.materials[site.material].add(value, at);
+      if (physics.problem.grid.cells[axis_of(site.side)] > 1)
+        add_to_insulated_sides(physics.problem, site.cell, value, at, found.patches);
+    }
+  }
+  return on_skins;
+}
+
+template <class Real>
+void add_gauges(const Physics& physics, const Field<const Real>& u,
+                const std::vector<FaceCondition::State>& on_skins, Inspection& found) {
+  std::vector<Span>& materials = found.materials;
+  std::vector<Count> offsets;
+  for (const Gauge& gauge : physics.gauges)
+    offsets.insert(offsets.end(), {gauge.cell, gauge.other});
+  const std::vector<Real> values = pick(u.values, offsets);
+  std::vector<Span> unreached(materials.size());
+  for (std::size_t n = 0; n < physics.gauges.size(); ++n) {
+    const Gauge& gauge = physics.gauges[n];
+    const double own = values[2 * n];
+    const double value =
+        gauge.skin < 0     ? own + gauge.part * (values[2 * n + 1] - own)
+        : on_skins.empty() ? own
+                           : on_skins[gauge.skin].value - gauge.part * on_skins[gauge.skin].inflow;
+    materials[gauge.material].integral += gauge.volume * value;
+    (gauge.is_reached ? materials : unreached)[gauge.material].add(value, gauge.at);
+    if (gauge.is_reached && gauge.volume > 0)
+      add_to_insulated_sides(physics.problem, u.layout.cell_at(gauge.cell), value, gauge.at,
+                             found.patches);
+  }
+  materials.insert(materials.end(), unreached.begin(), unreached.end());
+}
+
+void join_ranks(const Communicator& ranks, std::vector<Span>& spans) {
+  const std::vector<Span> all = ranks.concatenate(spans);
+  std::ranges::fill(spans, Span{});
+  for (std::size_t n = 0; n < all.size(); ++n) spans[n % spans.size()].join(all[n]);
+}
+
+}  // namespace
+
+template <class Real>
+Inspection inspect(const Physics& physics, const Field<Real>& u, bool with_faces) {
+  const DiffusionCase& problem = physics.problem;
+  const int count = problem.material_count();
+  const DeviceGeometry grid(problem.grid);
+  Inspection found{std::vector<Span>(count), std::vector<Span>(problem.patch_count())};
+  physics.halo.fill(u);
+  for (int n = 0; n < count; ++n) {
+    if (!problem.materials[n].is_named || !problem.is_solid(n)) continue;
+    found.materials[n] =
+        span_of_material(physics.medium, grid.geometry, u.read_only(),
+                         problem.bounds_of(n).clipped(u.layout.block), n, count > 1);
+  }
+  for (int side = 0; side < 2 * problem.grid.dimensions; ++side) {
+    if (problem.sides[side].is_insulated() && !problem.grid.periodic[axis_of(side)])
+      found.patches[side] =
+          span_of_insulated_side(physics.medium, grid.geometry, u.read_only(), side);
+  }
+  const auto on_skins = with_faces
+                            ? add_faces(physics, physics.surface.states(u.read_only()), found)
+                            : std::vector<FaceCondition::State>{};
+  add_gauges(physics, u.read_only(), on_skins, found);
+  join_ranks(physics.ranks, found.materials);
+  join_ranks(physics.ranks, found.patches);
+
+  // A speck that no node or link meets has only the value of the cell that it is in.
+  for (int n = 0; n < count; ++n) {
+    if (found.materials[n].is_empty()) found.materials[n].join(found.materials[count + n]);
+  }
+  found.materials.resize(count);
+  return found;
+}
+
+template Inspection inspect(const Physics&, const Field<float>&, bool);
+template Inspection inspect(const Physics&, const Field<double>&, bool);
+
+}  // namespace nijimi::diffusion
