@@ -14,7 +14,7 @@ add_executable(nijimi_tests
   io/series_test.cpp
   parallel/memory_test.cpp parallel/tiles_test.cpp
   ranks/placement_test.cpp
-  run/signals_test.cpp
+  run/error_estimate_test.cpp run/signals_test.cpp
   $<TARGET_OBJECTS:nijimi_kokkos_tests>)
 target_link_libraries(nijimi_tests PRIVATE
   nijimi_models nijimi_solve GTest::gtest rapidcheck fmt::fmt)
@@ -28,7 +28,8 @@ if(TARGET nijimi_diffusion)
   target_sources(nijimi_tests PRIVATE
     diffusion/accuracy_test.cpp diffusion/builtin_test.cpp diffusion/explicit_test.cpp
     diffusion/forcing_test.cpp diffusion/graded_test.cpp diffusion/implicit_test.cpp
-    diffusion/reader_test.cpp diffusion/same_bits_test.cpp diffusion/steady_test.cpp
+    diffusion/materials_test.cpp diffusion/reader_test.cpp diffusion/readings_test.cpp
+    diffusion/same_bits_test.cpp diffusion/shapes_test.cpp diffusion/steady_test.cpp
     diffusion/table_test.cpp
     verification/benchmarks_test.cpp verification/convergence_test.cpp)
 endif()
@@ -59,14 +60,15 @@ function(add_command_line_test name)
     "NIJIMI=$<TARGET_FILE:nijimi>;NIJIMI_MPIEXEC=${MPIEXEC_EXECUTABLE};NIJIMI_GDAL=${NIJIMI_GDAL};\
 NIJIMI_SANITIZE=${NIJIMI_SANITIZE}")
 endfunction()
-foreach(name builtin checkpoints commands effective examples files floods gis machines outputs
-    rasters)
+foreach(name builtin checkpoints commands effective estimates examples files floods gis machines
+    outputs rasters)
   add_command_line_test(${name})
 endforeach()
 
 if(NIJIMI_MPI)
   add_command_line_test(ranks)
   set(on_ranks SameBits.*:Steady.*:Builtin.*:Halo.*:Solver.*:Graded.*:OtherModel.*:Sparse.*)
+  string(APPEND on_ranks :Shapes.*:Stl.*:Materials.*:Readings.*)
   foreach(count 2 3 4 6)
     add_test(NAME ranks.${count} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
       COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${count} $<TARGET_FILE:nijimi_tests>

@@ -1,5 +1,8 @@
 // Diffusion on cells of unequal size. These also run on several ranks.
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <numbers>
 
 #include "diffusion/case.hpp"
@@ -107,6 +110,57 @@ TEST(Graded, ListedEqualFacesGiveWhatEqualCellsDo) {
   EXPECT_EQ(listed.schedule, "general");
   for (std::size_t n = 0; n < equal.field.size(); ++n)
     EXPECT_NEAR(listed.field[n], equal.field[n], 1e-13);
+}
+
+TEST(Graded, IterationsAreFewAtAThousandToOne) {
+  for (const auto& [dimensions, count] : {std::pair{1, 500}, {2, 96}, {3, 32}}) {
+    for (const bool is_opposite : {false, true}) {
+      std::vector<std::string> settings;
+      const double rate = std::log(1000) / (count - 1);
+      for (int axis = 0; axis < dimensions; ++axis) {
+        const double way = is_opposite && axis % 2 == 1 ? -rate : rate;
+        std::vector<double> faces;
+        for (int n = 0; n <= count; ++n) faces.push_back(std::expm1(way * n) / std::expm1(way * count));
+        settings.push_back(fmt::format("grid.{}=[{}]", axis_names[axis], fmt::join(faces, ",")));
+      }
+      const Solved solved("material = [{ conductivity = 1, source = 1 }]\nboundary.x_max.value = 0",
+                          settings);
+      EXPECT_LE(solved.clock.iterations, 25) << dimensions;
+      EXPECT_NEAR(solved.flow("x_max"), -1, 1e-8);
+    }
+  }
+}
+
+// A shell's resistance is exact on any cells.
+TEST(Graded, CylindersAndSpheresHaveTheirResistance) {
+  const std::string shell = R"(
+    grid.x = [0.1, 0.11, 0.13, 0.17, 0.2, 0.3, 0.35, 0.4, 0.5, 0.6, 0.7, 0.9, 1]
+    material = [{ name = "shell", conductivity = 2 }]
+    boundary = { x_min.value = 1, x_max.value = 0 })";
+  const double pi = std::numbers::pi;
+  const Solved pipe(shell, {"grid.geometry=cylindrical"});
+  EXPECT_NEAR(pipe.flow("x_min"), 4 * pi / std::log(10), 1e-7);
+  EXPECT_NEAR(pipe.readings.at("SIZE.shell"), pi * 0.99, 1e-12);
+  const Solved ball(shell, {"grid.geometry=spherical"});
+  EXPECT_NEAR(ball.flow("x_min"), 8 * pi / 9, 1e-7);
+  EXPECT_NEAR(ball.readings.at("SIZE.shell"), 4 * pi / 3 * 0.999, 1e-12);
+}
+
+// About an axis, u = r² + y² + 6 t solves the heat equation.
+TEST(Graded, ACylinderIsSecondOrder) {
+  const std::string rod = R"(
+    grid = { geometry = "cylindrical", size = [1, 1] }
+    material = [{ conductivity = 1 }]
+    initial.value = "x^2 + y^2"
+    boundary = { x_max.flux = 2, y_max.value = "x^2 + 1 + 6 * t" }
+    time.end = 0.05)";
+  for (const char* scheme : {"time.scheme=explicit", "time.scheme=implicit"}) {
+    const auto error = [&](const char* cells) {
+      return Solved(rod, {scheme, cells}).error_from("x^2 + y^2 + 6 * t");
+    };
+    EXPECT_GT(error("grid.cells=[12,12]") / error("grid.cells=[24,24]"), 3) << scheme;
+    EXPECT_LT(error("grid.cells=[24,24]"), 1e-3);
+  }
 }
 
 }  // namespace
