@@ -46,6 +46,17 @@ FieldStatistics count_heat(const Physics& physics, const Field<const Real>& u, d
   return statistics;
 }
 
+// The part of a cell's heat that the last bit of u stands for.
+double resolution_of_heat(const DiffusionCase& problem) {
+  double coarsest = 1;
+  for (const Material& material : problem.materials) {
+    if (const auto& melting = material.melting)
+      coarsest =
+          std::max(coarsest, std::abs(melting->from) / melting_range(*melting, material.capacity));
+  }
+  return coarsest * std::numeric_limits<double>::epsilon();
+}
+
 // Also clears the cells that are not solved for, which a result shows with other values or none.
 template <class Real>
 void shift(const Medium& medium, const Field<Real>& u, double by) {
@@ -144,7 +155,7 @@ class DiffusionModel : public Model {
     const double missing = std::abs(case_.time ? heat - initial_heat_ - inflow_.net : inflow_.net);
     const double scale = inflow_.gross + (case_.time ? statistics.absolute_stored : 0);
     const double rounding =
-        std::min(static_cast<double>(clock_.steps) * std::numeric_limits<double>::epsilon(), 1e-6);
+        std::min(static_cast<double>(clock_.steps) * resolution_of_heat(case_), 1e-6);
     const Balance balance{"heat", (heat + reference * statistics.weight) * case_.grid.cell_volume(),
                           missing == 0 ? 0 : missing / scale,
                           case_.time ? Balance::transient_limit + rounding : Balance::steady_limit};

@@ -30,6 +30,12 @@ class Shape {
   virtual void add_crossings(const Point& from, const Point& to,
                              std::vector<Crossing>& crossings) const = 0;
 
+  // A slanting wire, which halving a far wider box would be slow to find, can say where it is: it
+  // adds places along an axis that lie close together wherever it passes through.
+  virtual bool is_wire_in(const Bounds& /*box*/) const { return false; }
+  virtual void add_close_cuts(const Bounds& /*box*/, int /*axis*/,
+                              std::vector<double>& /*cuts*/) const {}
+
   Bounds bounds;
   std::array<std::vector<double>, 3> planes;  // by axis, where it has flat faces across that
   // By axis, a length in which the rest of its surface turns far; infinite if there is no rest.

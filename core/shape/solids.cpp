@@ -86,14 +86,13 @@ class Cylinder : public Convex {
  public:
   Cylinder(const Point& from, const Point& to, double its_radius, int dimensions)
       : start_(from), axis_(direction(to - from)), length_(norm(to - from)), r_(its_radius) {
-    Point reach{};
     for (int axis = 0; axis < dimensions; ++axis) {
       const double sine = norm(with_coordinate(axis_, axis, 0));
-      reach[axis] = r_ * sine;
+      reach_[axis] = r_ * sine;
       if (sine > 0) radius[axis] = r_;
       if (sine == 0) planes[axis] = {from[axis], to[axis]};
     }
-    for (const Point& point : {from - reach, from + reach, to - reach, to + reach})
+    for (const Point& point : {from - reach_, from + reach_, to - reach_, to + reach_})
       bounds.add(point);
   }
 
@@ -103,12 +102,54 @@ class Cylinder : public Convex {
 
   void add_crossings(const Point& from, const Point& to,
                      std::vector<Crossing>& crossings) const override {
+    const Count first = std::ssize(crossings);
     for (const double end : {0.0, length_})
       add_level(height(from), height(to), end, axis_, crossings);
     add_circle(radial(from - start_), radial(to - from), r_, crossings);
+    // The ends' planes and the endless tube would pass for surfaces, and hide the true ones.
+    const auto is_off = [&](const Crossing& crossing) {
+      const Point point = from + crossing.along * (to - from);
+      return std::abs(height(point) - length_ / 2) > 0.500001 * length_ ||
+             norm(radial(point - start_)) > 1.000001 * r_;
+    };
+    crossings.erase(std::remove_if(crossings.begin() + first, crossings.end(), is_off),
+                    crossings.end());
+  }
+
+  bool is_wire_in(const Bounds& box) const override {
+    return std::ranges::min(reach_) > 0 && norm(box.hi - box.lo) > 12 * r_;
+  }
+
+  void add_close_cuts(const Bounds& box, int axis, std::vector<double>& cuts) const override {
+    add_span(box, axis, 0, length_, cuts);
+    if (box.width(0) * box.width(1) * box.width(2) == 0) return;
+    for (const double end : {0.0, length_}) add_span(box, axis, end, end, cuts);
+    for (int side = 0; side < side_count; ++side) {
+      const double plane = (side % 2 == 0 ? box.lo : box.hi)[axis_of(side)];
+      add_span(box.with_range(axis_of(side), plane, plane), axis, 0, length_, cuts);
+    }
   }
 
  private:
+  // Divides the stretch of an axis in which the part between two heights may meet a box.
+  void add_span(const Bounds& box, int axis, double low, double high,
+                std::vector<double>& cuts) const {
+    for (int n = 0; n < 3; ++n) {
+      const double below = box.lo[n] - reach_[n] - start_[n];
+      const double above = box.hi[n] + reach_[n] - start_[n];
+      if (axis_[n] == 0 && (below > 0 || above < 0)) return;
+      if (axis_[n] == 0) continue;
+      low = std::max(low, (axis_[n] > 0 ? below : above) / axis_[n]);
+      high = std::min(high, (axis_[n] > 0 ? above : below) / axis_[n]);
+    }
+    if (low > high) return;
+    constexpr int parts = 20;
+    const auto [first, last] = std::minmax({low * axis_[axis], high * axis_[axis]});
+    for (int n = 0; n <= parts; ++n)
+      cuts.push_back(start_[axis] +
+                     std::lerp(first - reach_[axis], last + reach_[axis], 1.0 * n / parts));
+  }
+
   double height(const Point& point) const { return dot(point - start_, axis_); }
   Point radial(const Point& offset) const { return offset - dot(offset, axis_) * axis_; }
 
@@ -125,6 +166,7 @@ class Cylinder : public Convex {
   }
 
   Point start_, axis_;
+  Point reach_{};  // of its ends' discs, by axis
   double length_, r_;
 };
 

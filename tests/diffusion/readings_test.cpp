@@ -22,12 +22,12 @@ const std::string tilted = R"(
 TEST(Readings, AMaterialsExtremesAreAtItsCorners) {
   const Solved solved(tilted);
   const std::map<std::string, double> exact{
-      {"MIN.block", 0.8},  {"MIN_AT.block.x", 0.2}, {"MIN_AT.block.y", 0.3},
-      {"MAX.block", 1.7},  {"MAX_AT.block.x", 0.7}, {"MAX_AT.block.y", 0.5},
-      {"MEAN.block", 1.25}, {"SIZE.block", 0.1},    {"SURFACE_MAX_AT.y_min.y", 0}};
+      {"MIN.block", 0.8},   {"MIN_AT.block.x", 0.2}, {"MIN_AT.block.y", 0.3},
+      {"MAX.block", 1.7},   {"MAX_AT.block.x", 0.7}, {"MAX_AT.block.y", 0.5},
+      {"MEAN.block", 1.25}, {"SIZE.block", 0.1},     {"SURFACE_MAX_AT.y_min.y", 0}};
   for (const auto& [key, value] : exact) EXPECT_NEAR(solved.readings.at(key), value, 1e-8) << key;
-  EXPECT_NEAR(solved.readings.at("SURFACE_MAX.y_min"), 1, 0.026);
-  EXPECT_NEAR(solved.readings.at("SURFACE_MIN.y_max"), 2, 0.026);
+  EXPECT_NEAR(solved.readings.at("SURFACE_MAX.y_min"), 1, 1e-8);
+  EXPECT_NEAR(solved.readings.at("SURFACE_MIN.y_max"), 2, 1e-8);
 }
 
 TEST(Readings, ResultsHoldTheFluxAndTheMaterial) {

@@ -10,7 +10,8 @@ namespace {
 
 std::vector<Trial> trials_of(const auto& value_at) {
   std::vector<Trial> trials;
-  for (const double refinement : {1, 2, 3, 4, 6}) trials.push_back({refinement, value_at(refinement)});
+  for (const double refinement : {1, 2, 3, 4, 6})
+    trials.push_back({refinement, value_at(refinement)});
   return trials;
 }
 

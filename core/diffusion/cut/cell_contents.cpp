@@ -20,13 +20,20 @@ bool is_along_an_axis(const Point& normal) {
 // What the edges of a box show of the surfaces in it.
 struct Outline {
   std::array<std::vector<double>, 3> cuts;
-  std::vector<Point> normals;
-  bool may_hide_something = false;  // a surface that crosses too few edges to be nearly flat
+  std::vector<Point> places, normals;  // where surfaces cross the edges
+  bool may_hide_something = false;
+  std::vector<const shape::Shape*> wires;
   Point radius{Bounds::endless, Bounds::endless, Bounds::endless};
 
   Outline(const Layers& layers, const Bounds& box, int dimensions) {
     for (const int material : layers.partial()) {
       const shape::Shape& shape = layers.shape_of(material);
+      if (shape.is_wire_in(box)) {
+        wires.push_back(&shape);
+        for (int axis = 0; axis < dimensions; ++axis) shape.add_close_cuts(box, axis, cuts[axis]);
+        continue;
+      }
+      const std::size_t first = places.size();
       int edges_crossed = 0;
       for (int axis = 0; axis < dimensions; ++axis) {
         radius[axis] = std::min(radius[axis], shape.radius[axis]);
@@ -36,11 +43,26 @@ struct Outline {
         }
         for (const double plane : shape.planes[axis]) cuts[axis].push_back(plane);
       }
-      may_hide_something |= edges_crossed < dimensions && !shape.has_only_planes();
+      may_hide_something |= !shape.has_only_planes() &&
+                            (edges_crossed < dimensions || !are_flat_from(first, dimensions));
     }
     for (int axis = 0; axis < dimensions; ++axis)
       std::erase_if(cuts[axis],
                     [&](double cut) { return cut <= box.lo[axis] || cut >= box.hi[axis]; });
+  }
+
+  // A nearly flat surface crosses as many edges as there are dimensions, or more, in one plane.
+  bool are_flat_from(std::size_t first, int dimensions) const {
+    for (std::size_t n = first; n < places.size(); ++n) {
+      int level = 0;
+      for (std::size_t m = first; m < places.size(); ++m) {
+        const Point chord = places[m] - places[n];
+        const double turn = std::min(1e-3 + norm(cross(normals[n], normals[m])), 0.4);
+        level += std::abs(dot(chord, normals[n])) <= turn * norm(chord) ? 1 : 0;
+      }
+      if (level < dimensions) return false;
+    }
+    return true;
   }
 
   bool add_edge(const shape::Shape& shape, const Bounds& box, int corner, int axis) {
@@ -48,6 +70,7 @@ struct Outline {
     shape.add_crossings(box.corner(corner), box.corner(corner | 1 << axis), crossings);
     for (const shape::Crossing& crossing : crossings) {
       cuts[axis].push_back(box.lo[axis] + crossing.along * box.width(axis));
+      places.push_back(with_coordinate(box.corner(corner), axis, cuts[axis].back()));
       normals.push_back(crossing.normal);
     }
     return !crossings.empty();
@@ -63,6 +86,7 @@ struct Outline {
 
   // An axis along which lines meet every surface squarely enough.
   std::optional<int> best_axis(const Bounds& box) const {
+    if (!wires.empty()) return std::nullopt;
     if (normals.empty()) return 0;
     Point least{1, 1, 1};
     for (const Point& n : normals) {
@@ -237,8 +261,9 @@ class Survey {
     const auto [inner, outer] = axes_across(axis);
     for (const LineSample& c : samples_between(box.lo[outer], box.hi[outer], outline.cuts[outer])) {
       const Bounds slice = box.with_range(outer, c.at, c.at);
-      const std::vector<double> cuts =
+      std::vector<double> cuts =
           grid_.dimensions == 3 ? cuts_in(part.layers, slice, axis, inner) : outline.cuts[inner];
+      for (const shape::Shape* wire : outline.wires) wire->add_close_cuts(slice, inner, cuts);
       for (const LineSample& b : samples_between(box.lo[inner], box.hi[inner], cuts)) {
         const Bounds line = slice.with_range(inner, b.at, b.at);
         const Bounds tube = box.with_range(outer, c.from, c.to).with_range(inner, b.from, b.to);

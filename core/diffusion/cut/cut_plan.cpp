@@ -1,6 +1,7 @@
 #include "diffusion/cut/cut_plan.hpp"
 
 #include "base/error.hpp"
+#include "grid/face_shape.hpp"
 #include "parallel/host_threads.hpp"
 
 namespace nijimi::diffusion {
@@ -86,9 +87,9 @@ class CutPlanner {
 
   void add_volumes(const CellContents& contents, CutPlan& plan) const {
     if (!contents.is_cut()) return;
-    plan.volume_changes[contents.material()] -= grid_.volume(contents.cell) / grid_.cell_volume();
+    plan.nominal_volumes[contents.material()] += relative_volume(grid_, contents.cell);
     for (const Piece& piece : contents.pieces)
-      plan.volume_changes[piece.material] += piece.volume / grid_.cell_volume();
+      plan.true_volumes[piece.material] += piece.volume / grid_.cell_volume();
   }
 
   // A piece's source and capacity are shared between the two nodes that its value lies between, in
@@ -123,8 +124,11 @@ class CutPlanner {
           (cell.bounds.width(axis) * cell.bounds.width(axis) * case_.materials[cell.host].capacity);
     }
     const double own = behind_joint(small);
-    const double wanted =
-        std::min(conductance / (1.25 * whole_cells_rate) - own, (behind_joint(large) - own) / 2);
+    // Equals meet half-way. A sliver takes more, which a far larger cell hardly misses.
+    const double from_far_larger =
+        std::min(2 * behind_joint(large), (kept_capacity(large) - 2 * kept_capacity(small)) / 8);
+    const double wanted = std::min(conductance / (1.25 * whole_cells_rate) - own,
+                                   std::max((behind_joint(large) - own) / 2, from_far_larger));
     return wanted > 0 ? wanted / kept_capacity(large) : 0;
   }
 
@@ -205,7 +209,7 @@ class CutPlanner {
 }  // namespace
 
 CutPlan::CutPlan(const DiffusionCase& problem, const Mosaic& mosaic, const Layout& layout)
-    : volume_changes(problem.materials.size()) {
+    : nominal_volumes(problem.materials.size()), true_volumes(problem.materials.size()) {
   CutPlanner(problem, mosaic, layout).fill(*this);
 }
 

@@ -55,7 +55,8 @@ struct CutPlan {
   std::vector<PlannedSkin> skins;  // in the order of their cells
   std::vector<Gauge> gauges;
   std::vector<double> host_conductivities;  // of the block's cells
-  std::vector<double> volume_changes;  // by material: the true volume, less that of cells it hosts
+  // By material: the cut cells that count as its own, and all its pieces in any.
+  std::vector<double> nominal_volumes, true_volumes;
 
   // The mosaic has two cells more than the block on every side.
   CutPlan(const DiffusionCase& problem, const Mosaic& mosaic, const Layout& layout);

@@ -52,7 +52,8 @@ MaterialMap::MaterialMap(const DiffusionCase& problem, const LocalGrid& local, c
       i += run;
     }
   });
-  for (int n = 0; n < problem.material_count(); ++n) volumes_in_block[n] += cuts.volume_changes[n];
+  for (int n = 0; n < problem.material_count(); ++n)
+    volumes_in_block[n] = (volumes_in_block[n] - cuts.nominal_volumes[n]) + cuts.true_volumes[n];
   volumes = volumes_in_block;
   local.ranks.sum(volumes);
 

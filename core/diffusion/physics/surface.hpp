@@ -84,6 +84,7 @@ struct SurfaceFaces {
   NIJIMI_ROUTINE double corner_value(Count face, Count first, Count end, Count cell,
                                      double u) const {
     unsigned axes_taken = 1U << axis_of(faces(face).side);
+    const Count own = face;
     u = state(face, cell, u).value;
     for (Count other = first; other < end && !conditions(faces(face).patch).is_dirichlet; ++other) {
       const unsigned axis = 1U << axis_of(faces(other).side);
@@ -91,6 +92,10 @@ struct SurfaceFaces {
       axes_taken |= axis;
       u = state(other, cell, u).value;
       face = other;
+      // A held value that varies is that of its face's middle, half a cell from the corner.
+      if (conditions(faces(face).patch).is_dirichlet && locals.size() > 0 &&
+          locals(face).outside != 0)
+        u = state(own, cell, u).value;
     }
     return u;
   }

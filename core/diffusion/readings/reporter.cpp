@@ -129,7 +129,8 @@ std::vector<double> Reporter<Real>::powers(const Field<Real>& u, double time) {
   return watts;
 }
 
-// The range of u in the solids so far. One that is nearly uniform counts a quarter of its rise.
+// The range of u in the solids so far, or a quarter of that with their surroundings. In a steady
+// state, it reaches at least to the nearest of those.
 template <class Real>
 double Reporter<Real>::scale_of_values(const Field<Real>& u, const Inspection& found,
                                        double time) const {
@@ -138,12 +139,17 @@ double Reporter<Real>::scale_of_values(const Field<Real>& u, const Inspection& f
   range.join(initial_values_);
   for (const Peak& peak : peaks_) range.max = greater(range.max, peak.value - physics_.reference);
   Extremes with_surroundings = range;
+  double nearest = INFINITY;
   for (const Forcing& forcing : physics_.forcings) {
     const auto [low, high] = range_of(forcing, case_.grid, Period::at(time));
-    if (forcing.is_level && std::isfinite(high - low))
-      with_surroundings.join({low - physics_.reference, high - physics_.reference});
+    if (!forcing.is_level || !std::isfinite(high - low)) continue;
+    const Extremes level{low - physics_.reference, high - physics_.reference};
+    with_surroundings.join(level);
+    nearest = std::min(nearest, std::max({level.min - range.max, range.min - level.max, 0.0}));
   }
-  return std::max(range.max - range.min, (with_surroundings.max - with_surroundings.min) / 4);
+  const double rise = case_.time || std::isinf(nearest) ? 0 : nearest;
+  return std::max(range.max - range.min + rise,
+                  (with_surroundings.max - with_surroundings.min) / 4);
 }
 
 template <class Real>
