@@ -77,8 +77,7 @@ double working_bytes(const DiffusionCase& problem, const Layout& layout, Count s
           ? 0
           : solve_bytes_per_cell(problem) + (kind == TimePlan::Kind::implicit_steps ? 4 : 0);
   return per_cell * static_cast<double>(layout.size) +
-         (runs_on_gpu() || kind != TimePlan::Kind::explicit_steps ? 24 : 20) *
-             static_cast<double>(surface_faces);
+         (runs_on_gpu() ? 48 : 76) * static_cast<double>(surface_faces);
 }
 
 }  // namespace nijimi::diffusion

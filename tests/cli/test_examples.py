@@ -42,7 +42,7 @@ def test_example_runs_and_draws(name):
 @pytest.mark.parametrize(
     "name, method, schedule",
     [
-        ("ink", "tuned", "mixed-blocked"),
+        ("ink", "tuned", "mixed-runs"),
         ("ink", "reference", "general"),
         ("wall", "tuned", "mixed-runs"),
         ("plate", "tuned", "multigrid"),

@@ -81,6 +81,20 @@ TEST(Materials, MeltingWorksWithConvectionAndRadiation) {
   }
 }
 
+TEST(Materials, ImplicitStepsFollowAnyCaseFromRest) {
+  for (const char* material :
+       {"material.0.capacity=1", "material.0.capacity={table=[[9,1],[10,2]]}",
+        "material.0.source=1e-9 * u^2"}) {
+    const Solved solved(R"(
+      grid = { cells = [40], size = [1] }
+      material = [{ name = "rod", conductivity = 1 }]
+      boundary.x_min.value = "t"
+      time = { end = 4, scheme = "implicit" })",
+                        {material});
+    EXPECT_LT(solved.error_from("t - x + x^2 / 2"), 1e-3) << material;
+  }
+}
+
 TEST(Materials, ASourceMayDependOnU) {
   const Solved fin(R"(
     grid = { cells = [200], size = [1] }

@@ -136,14 +136,22 @@ class ImplicitScheme : public TimeScheme<double> {
   }
 
  private:
+  // Until the next moment at which u must be right; 0 if that is every moment. From a level start,
+  // no peak comes before the first knot.
+  double time_to_forget(double time, double stop) const {
+    if (may_forget_) return stop - time;
+    if (!physics_.is_linear() || physics_.problem.initial.varies_in_space) return 0;
+    return std::max(physics_.course.next_knot(0, stop) - time, 0.0);
+  }
+
   bool is_forgotten(double step, double time_left, double steps_needed) const {
-    return may_forget_ && step * steps_needed * time_.fineness <= time_left * (1 + 1e-6);
+    return step * steps_needed * time_.fineness <= time_left * (1 + 1e-6);
   }
 
   double wanted_step(double time_left) const {
     if (failed_step_ > 0) return failed_step_ / 4;
     if (time_.step) return *time_.step;
-    if (may_forget_)
+    if (time_left > 0)
       return std::max(next_step_, time_left / (steps_to_forget_error * time_.fineness));
     return next_step_ > 0 ? next_step_ : physics_.stable_step;
   }
@@ -156,7 +164,8 @@ class ImplicitScheme : public TimeScheme<double> {
       const auto steps = static_cast<double>(steps_across(knot - time, wanted));
       const double end = steps == 1 ? knot : time + (knot - time) / steps;
       const Period step{time, std::max(end, std::nextafter(time, stop))};
-      if (time_.step || is_forgotten(step.length(), stop - time, steps_to_forget_forcing) ||
+      if (time_.step ||
+          is_forgotten(step.length(), time_to_forget(time, stop), steps_to_forget_forcing) ||
           wanted < 1e-12 * (time > 0 ? time : knot) ||
           physics_.course.straightening_error(step, range) <=
               straightening_tolerance / (time_.fineness * time_.fineness))
@@ -165,7 +174,7 @@ class ImplicitScheme : public TimeScheme<double> {
   }
 
   bool try_step(const Field<double>& u, Clock& clock, double stop) {
-    const double wanted = wanted_step(stop - clock.time);
+    const double wanted = wanted_step(time_to_forget(clock.time, stop));
     const Period step = next_period(clock.time, stop, wanted);
     const double h = step.length();
     const bool is_last_resort = h <= std::max(1e-15 * step.to, 1e-17 * (stop - step.from));
@@ -183,7 +192,12 @@ class ImplicitScheme : public TimeScheme<double> {
     if (has_converged) {
       const StepReview result = review(physics_.ranks, physics_.medium, start_, base_, u);
       const Extremes outside = physics_.ranks.join(outside_);
-      const bool leaves_no_trace = is_forgotten(h, stop - step.from, steps_to_forget_error);
+      // What grows from nothing looks the same in a first step of any length.
+      const bool is_from_rest = step.from == 0 && result.start.min == result.start.max &&
+                                h < 1e-6 * physics_.stable_step &&
+                                h < 1e-6 * physics_.course.next_knot(0, stop);
+      const bool leaves_no_trace =
+          is_from_rest || is_forgotten(h, time_to_forget(step.from, stop), steps_to_forget_error);
       const bool strays = !leaves_no_trace && leaves_bounds(result, outside, step);
       const double excess = time_.step ? 0 : (strays ? 4 : 1) * error_excess(result, outside);
       if (!time_.step) next_step_ = step_after(h, wanted, excess);

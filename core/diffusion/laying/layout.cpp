@@ -121,7 +121,7 @@ std::unique_ptr<ModelCase> DiffusionCase::refined(const Laying& wanted) const {
   // A laid grid's answer comes from its third refinement or a later one.
   const double fineness = laying ? wanted.refinement / 2.0 : wanted.refinement;
   Time& steps = *finer->time;
-  steps.fineness = fineness;
+  steps.fineness = laying ? fineness / 2 : fineness;
   if (steps.step)
     *steps.step /= steps.scheme == Scheme::explicit_steps ? fineness * fineness : fineness;
   return finer;
