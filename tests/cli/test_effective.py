@@ -1,3 +1,4 @@
+import h5py
 import numpy as np
 import pytest
 from conftest import nijimi, refusal
@@ -16,6 +17,17 @@ def test_layers_give_the_series_and_parallel_means():
     assert report.number("EFFECTIVE.z") == pytest.approx(1 / (0.75 / 2 + 0.25 / 1e6), rel=1e-8)
     assert report.number("EFFECTIVE.x") == pytest.approx(0.75 * 2 + 0.25 * 1e6, rel=1e-8)
     assert "TORTUOSITY.x" not in report
+
+
+def test_saved_fields_carry_one_flux_through_layers():
+    labels = np.zeros((4, 8), np.uint8)
+    labels[:, 4:] = 9
+    options = ["0=1,9=3", "--axis", "x", "--fields", "out.h5"]
+    effective(labels, *options)
+    with h5py.File("out-x.h5") as result:
+        assert np.array_equal(result["material"][:].squeeze(), labels > 0)
+        assert abs(result["flux_x"][-1]) == pytest.approx(1.5 / 8)
+    assert "--force" in refusal("effective", "labels.npy", "--conductivity", *options)
 
 
 def test_an_open_image_has_tortuosity_1():

@@ -226,6 +226,12 @@ def read_with_vtk(path):
     return times, vtk_to_numpy(reader.GetOutputDataObject(0).GetCellData().GetArray("u"))
 
 
+def test_vtk_reads_a_graded_result():
+    nijimi("run", "case.toml", *SHORT, "--set", "grid={x=[0,5,20,64],y=[0,30,48]}")
+    field = read_with_vtk(os.path.abspath("out.xdmf"))[1]
+    assert np.array_equal(field, whole_frames()[-1].ravel())
+
+
 @pytest.mark.parametrize(
     "name", ["out", "a&b <c>", "run 12:30", "a:b:c", "結果", " edge", "x" * 240]
 )

@@ -17,6 +17,15 @@ void expect_refused(const std::string& more, const std::string& words,
   EXPECT_TRUE(mentions(refusal([&] { Solved(bar + more, overrides); }), words));
 }
 
+TEST(CaseErrors, SuggestOnlyAKeyThatIsNear) {
+  expect_refused("Conductivty = 2", "did you mean conductivity?");
+  for (const char* line : {"colour = 2", "k = 2", "viscosity = 2"}) {
+    const std::string message = refusal([&] { Solved(bar + line); });
+    EXPECT_TRUE(mentions(message, "unknown key"));
+    EXPECT_FALSE(mentions(message, "did you mean"));
+  }
+}
+
 TEST(CaseErrors, NameTheFileLineAndKey) {
   expect_refused("capacty = 2",
                  "case.toml:7: material.capacty: unknown key; did you mean capacity?");
