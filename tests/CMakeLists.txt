@@ -72,7 +72,7 @@ if(NIJIMI_MPI)
   foreach(count 2 3 4 6)
     add_test(NAME ranks.${count} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
       COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${count} $<TARGET_FILE:nijimi_tests>
-        --gtest_brief=1 --gtest_filter=${on_ranks}-*Large*:*OneRank*)
+        --gtest_brief=1 --gtest_filter=${on_ranks}-*Large*:*OneRank*:*Pace:*DependOnU)
     set_property(TEST ranks.${count} PROPERTY ENVIRONMENT
       OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1)
   endforeach()

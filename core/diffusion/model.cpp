@@ -74,7 +74,8 @@ class DiffusionModel : public Model {
         case_(physics_->problem),
         plan_(std::move(plan)),
         method_(method),
-        reporter_(*physics_) {
+        reporter_(*physics_),
+        watches_(case_.reports_peaks() && !physics_->is_monotonic()) {
     may_freeze_ = !case_.temperature_unit.empty() &&
                   (case_.has_reactions() ||
                    std::ranges::any_of(physics_->forcings, [&](const Forcing& forcing) {
@@ -130,17 +131,16 @@ class DiffusionModel : public Model {
   }
 
   void advance(double stop, Count most_steps) override {
-    const bool watches = case_.reports_peaks();
     do {
       const Count before = clock_.steps;
       // At fixed steps, so that where the run pauses does not matter.
       const Count every = plan_.kind == TimePlan::Kind::explicit_steps ? 48 : 1;
       const Count to_check = may_freeze_ ? every - before % every : most_steps;
-      const Count to_look = watches ? scheme_->steps_to_look(clock_) : most_steps;
+      const Count to_look = watches_ ? scheme_->steps_to_look(clock_) : most_steps;
       scheme_->advance(u_, clock_, stop, std::min({most_steps, to_check, to_look}));
       const bool has_arrived = clock_.time >= stop;
       if (may_freeze_ && (clock_.steps % every == 0 || has_arrived)) require_above_absolute_zero();
-      if (watches && (clock_.steps - before == to_look || has_arrived))
+      if (watches_ && (clock_.steps - before == to_look || has_arrived))
         reporter_.look_for_peaks(u_, clock_.time);
       most_steps -= clock_.steps - before;
     } while (most_steps > 0 && clock_.time < stop);
@@ -293,6 +293,7 @@ class DiffusionModel : public Model {
   TimePlan plan_;
   Method method_;
   Reporter<Real> reporter_;
+  bool watches_;  // for peaks between outputs
   Field<Real> u_;
   std::vector<Field<Real>> fluxes_;  // by axis, at the last summary
   std::unique_ptr<TimeScheme<Real>> scheme_;

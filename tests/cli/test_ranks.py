@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import PROGRAM, attempt, nijimi, refusal
+from conftest import EXAMPLES, PROGRAM, attempt, nijimi, refusal
 from long_run import flood_fields, flood_readings, start, whole_frames, write_case, write_flood
 
 COUNTS = (2, 3, 4, 6)
@@ -88,6 +88,15 @@ def test_solves_agree_and_take_as_many_iterations(overrides):
         assert np.allclose(their_field, field, rtol=0, atol=1e-6)
         assert their_readings == pytest.approx(readings, rel=1e-6)
         assert abs(report.number("ITERATIONS") - one.number("ITERATIONS")) <= 2
+
+
+def test_a_laid_grid_and_its_errors_are_the_same():
+    run = ["run", f"{EXAMPLES}/pipe.toml", "--set", "output={}"]
+    one, three = nijimi(*run, ranks=1), nijimi(*run, ranks=3)
+    assert three["GRID"] == one["GRID"]
+    for key in one:
+        if "." in key and "_AT." not in key:
+            assert three.number(key) == pytest.approx(one.number(key), rel=1e-5, abs=1e-4), key
 
 
 def test_builtin_and_effective():

@@ -78,6 +78,19 @@ bool Physics::is_linear() const {
              [](const BoundaryCondition& each) { return each.convection.varies_in_time; });
 }
 
+bool Physics::is_monotonic() const {
+  if (!course.is_still() || problem.initial.varies_in_space || problem.has_reactions())
+    return false;
+  const double start = problem.initial.unchecked({}, {}, 0);
+  Extremes pushes;
+  for (const Forcing& forcing : forcings) {
+    const auto [low, high] = range_of(forcing, problem.grid, Period{});
+    const double neutral = forcing.is_level ? start : 0;
+    pushes.join({low - neutral, high - neutral});
+  }
+  return pushes.min >= 0 || pushes.max <= 0;
+}
+
 bool Physics::radiates() const {
   return problem.any_boundary(
       [](const BoundaryCondition& boundary) { return boundary.emissivity > 0; });

@@ -47,6 +47,9 @@ struct Physics : LocalGrid {
   }
   // With coefficients that never change, too.
   bool is_linear() const;
+  // Whether u only rises or only falls, as it does from a level start if all pushes steadily one
+  // way.
+  bool is_monotonic() const;
 
  private:
   Physics(const DiffusionCase& given, const Context& where, const LocalGrid& local, double zero,

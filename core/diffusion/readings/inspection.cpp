@@ -46,12 +46,13 @@ NIJIMI_ROUTINE void add_interfaces(const Medium& medium, const Geometry& grid,
 // Its regular cells and their interfaces.
 template <class Real>
 Span span_of_material(const Medium& medium, const Geometry& grid, const Field<const Real>& u,
-                      const Box& cells, int material, bool has_neighbours) {
+                      const Box& cells, int material, bool has_neighbours, bool is_highest_only) {
   return reduce_cells<Span>(
       "nijimi::readings::material", cells, KOKKOS_LAMBDA(int i, int j, int k, Span& span) {
         const Count cell = u.layout.offset(i, j, k);
         if (medium.material[cell] != material) return;
-        if (medium.irregular.find(cell) == nullptr) {
+        if ((!is_highest_only || u[cell] > span.highest.value) &&
+            medium.irregular.find(cell) == nullptr) {
           span.integral += u[cell] * medium.sizes.volume(cell);
           if (span.may_take(u[cell])) span.add(u[cell], grid.centre({i, j, k}));
         }
@@ -142,7 +143,7 @@ void join_ranks(const Communicator& ranks, std::vector<Span>& spans) {
 }  // namespace
 
 template <class Real>
-Inspection inspect(const Physics& physics, const Field<Real>& u, bool with_faces) {
+Inspection inspect(const Physics& physics, const Field<Real>& u, Scope scope) {
   const DiffusionCase& problem = physics.problem;
   const int count = problem.material_count();
   const DeviceGeometry grid(problem.grid);
@@ -150,16 +151,16 @@ Inspection inspect(const Physics& physics, const Field<Real>& u, bool with_faces
   physics.halo.fill(u);
   for (int n = 0; n < count; ++n) {
     if (!problem.materials[n].is_named || !problem.is_solid(n)) continue;
-    found.materials[n] =
-        span_of_material(physics.medium, grid.geometry, u.read_only(),
-                         problem.bounds_of(n).clipped(u.layout.block), n, count > 1);
+    found.materials[n] = span_of_material(physics.medium, grid.geometry, u.read_only(),
+                                          problem.bounds_of(n).clipped(u.layout.block), n,
+                                          count > 1, scope.is_highest_only);
   }
-  for (int side = 0; side < 2 * problem.grid.dimensions; ++side) {
+  for (int side = 0; side < 2 * problem.grid.dimensions && !scope.is_highest_only; ++side) {
     if (problem.sides[side].is_insulated() && !problem.grid.periodic[axis_of(side)])
       found.patches[side] =
           span_of_insulated_side(physics.medium, grid.geometry, u.read_only(), side);
   }
-  const auto on_skins = with_faces
+  const auto on_skins = scope.has_faces
                             ? add_faces(physics, physics.surface.states(u.read_only()), found)
                             : std::vector<FaceCondition::State>{};
   add_gauges(physics, u.read_only(), on_skins, found);
@@ -174,7 +175,7 @@ Inspection inspect(const Physics& physics, const Field<Real>& u, bool with_faces
   return found;
 }
 
-template Inspection inspect(const Physics&, const Field<float>&, bool);
-template Inspection inspect(const Physics&, const Field<double>&, bool);
+template Inspection inspect(const Physics&, const Field<float>&, Scope);
+template Inspection inspect(const Physics&, const Field<double>&, Scope);
 
 }  // namespace nijimi::diffusion

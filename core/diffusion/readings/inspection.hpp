@@ -42,8 +42,13 @@ struct Inspection {
   std::vector<Span> patches;
 };
 
-// The surface has been set to the time wanted; if not `with_faces`, it is left out.
+struct Scope {
+  bool has_faces = true;         // else the surface is left out
+  bool is_highest_only = false;  // of the materials, and at any of its places
+};
+
+// The surface has been set to the time wanted.
 template <class Real>
-Inspection inspect(const Physics& physics, const Field<Real>& u, bool with_faces = true);
+Inspection inspect(const Physics& physics, const Field<Real>& u, Scope scope = {});
 
 }  // namespace nijimi::diffusion

@@ -86,9 +86,10 @@ void Reporter<Real>::look_for_peaks(const Field<Real>& u, double time) {
     physics_.surface.set_time(Period::at(instant));
     return 0.0;
   };
-  add_peaks(probe_values(u, instant, true),
-            solids_.empty() ? Inspection{} : inspect(physics_, u, or_undefined(set_surface) == 0),
-            time);
+  add_peaks(
+      probe_values(u, instant, true),
+      solids_.empty() ? Inspection{} : inspect(physics_, u, {or_undefined(set_surface) == 0, true}),
+      time);
 }
 
 template <class Real>
