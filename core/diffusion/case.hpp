@@ -45,6 +45,11 @@ struct TablePoint {
 struct Melting {
   double from, to;
   double latent_heat;  // per volume
+
+  // A range of 0 is widened until u tells how much has melted to eleven digits.
+  double range(double capacity) const {
+    return std::max({to - from, 1e-5 * std::abs(from), 1e-6 * latent_heat / capacity});
+  }
 };
 
 // A part of a source that depends on u: its weight, which does not, times its response.

@@ -31,6 +31,10 @@ class HandoverScheme : public TimeScheme<double> {
                : explicit_scheme().steps_to_look(clock);
   }
 
+  double last_explicit_step(const Clock& clock) const override {
+    return has_handed_over() && explicit_ ? explicit_->last_explicit_step(clock) : 0;
+  }
+
   Inflow take_inflow() override {
     Inflow inflow = implicit_->take_inflow();
     if (explicit_) inflow.join(explicit_->take_inflow());

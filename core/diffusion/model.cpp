@@ -51,8 +51,7 @@ double resolution_of_heat(const DiffusionCase& problem) {
   double coarsest = 1;
   for (const Material& material : problem.materials) {
     if (const auto& melting = material.melting)
-      coarsest =
-          std::max(coarsest, std::abs(melting->from) / melting_range(*melting, material.capacity));
+      coarsest = std::max(coarsest, std::abs(melting->from) / melting->range(material.capacity));
   }
   return coarsest * std::numeric_limits<double>::epsilon();
 }
@@ -161,7 +160,8 @@ class DiffusionModel : public Model {
                           case_.time ? Balance::transient_limit + rounding : Balance::steady_limit};
     Summary summary{
         reference + statistics.values.min, reference + statistics.values.max, {balance}};
-    if (case_.laying) reporter_.add_surfaces(u_, clock_.time, summary);
+    if (case_.laying || physics_->medium.irregular.exist())
+      reporter_.add_surfaces(u_, clock_.time, summary);
     if (!is_single()) return summary;
 
     const double range = range_with(statistics);
@@ -178,7 +178,7 @@ class DiffusionModel : public Model {
 
   Readings readings() override {
     take_inflow();
-    return reporter_.readings(u_, clock_.time);
+    return reporter_.readings(u_, clock_.time, scheme_->last_explicit_step(clock_));
   }
 
   void read(const std::string& field, const Box& box, std::span<double> values) override {

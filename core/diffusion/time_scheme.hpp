@@ -22,6 +22,9 @@ class TimeScheme {
   // Until peaks are next to be looked for. It does not depend on where the run has paused.
   virtual Count steps_to_look(const Clock& /*clock*/) { return 1; }
 
+  // The length of the step that led here, or 0 if it was not explicit.
+  virtual double last_explicit_step(const Clock& /*clock*/) const { return 0; }
+
   // An estimate of how far rounding has moved u, which the balance need not show.
   virtual double rounding_error() const { return 0; }
 

@@ -163,7 +163,8 @@ class Parser {
     rest_.remove_prefix(name.size());
     if (name == "pi") return pi;
     if (name == "t") return Expression::variable(time_variable);
-    if (name == "u" && !may_have_unknown_) refuse("only a material's source may depend on u");
+    if (name == "u" && !may_have_unknown_)
+      refuse("only a source may be a formula in u; a conductivity or capacity takes a table");
     if (name == "u") return Expression::variable(unknown_variable);
     if (name == "x" || name == "y" || name == "z") {
       if (name[0] - 'x' >= dimensions_)

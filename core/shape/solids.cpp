@@ -161,8 +161,9 @@ class Cylinder : public Convex {
       }
       return true;
     };
+    const Point outwards = radial(box.centre() - start_);
     return is_beyond(axis_, length_) || is_beyond(-1 * axis_, 0) ||
-           is_beyond(direction(radial(box.centre() - start_)), r_);
+           (norm(outwards) > r_ && is_beyond(direction(outwards), r_));
   }
 
   Point start_, axis_;

@@ -65,7 +65,8 @@ KNOWN = {
         material = [{ name = "bar", conductivity = 1, source = 1 }]
         boundary = { x_min.value = 0, x_max.value = 0, y_min.value = 0, y_max.value = 0 }""",
         {
-            "MAX.bar": 1 / 8 - 4 * sum(sin(n * pi / 2) / n**3 / cosh(n * pi / 2) for n in ODD) / pi**3,
+            "MAX.bar": 1 / 8
+            - 4 * sum(sin(n * pi / 2) / n**3 / cosh(n * pi / 2) for n in ODD) / pi**3,
             "MEAN.bar": 1 / 12 - 16 * sum(tanh(n * pi / 2) / n**5 for n in ODD) / pi**5,
         },
     ),

@@ -144,7 +144,7 @@ TEST(Materials, AVoidInsulatesAndHasNoValue) {
     material = [{ conductivity = 2 }, { void = true, where = "y > 0.43" }]
     boundary = { x_min.value = 5, x_max.value = 6 })");
   EXPECT_NEAR(solved.flow("x_max"), 2 * 0.43, 1e-8);
-  EXPECT_NEAR(solved.summary.min, 5 + 1.0 / 24, 1e-8);
+  EXPECT_NEAR(solved.summary.min, 5, 1e-8);
   EXPECT_TRUE(std::isnan(solved.at({3, 7, 0})));
 }
 

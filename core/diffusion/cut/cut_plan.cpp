@@ -27,6 +27,7 @@ class CutPlanner {
         if (layout_.block.contains(cells_[n]) != is_own) continue;
         if (is_own) add_volumes(*ways_[n].contents, plan);
         if (!ways_[n].contents->is_solved()) continue;
+        refuse_separate_parts(ways_[n]);
         IrregularCell record = with_links(cells_[n], ways_[n], plan);
         if (is_own) add_shares(cells_[n], ways_[n], record, plan);
         if (is_own) add_gauges_and_skins(cells_[n], ways_[n], record, plan);
@@ -56,7 +57,7 @@ class CutPlanner {
     });
     std::erase_if(cells_, [&](const Cell& cell) { return !reach_.contains(cell); });
     std::ranges::sort(cells_, {}, [&](const Cell& cell) { return reach_.position(cell); });
-    cells_.erase(std::ranges::unique(cells_).begin(), cells_.end());
+    cells_.erase(std::unique(cells_.begin(), cells_.end()), cells_.end());
     if (cells_.size() > 100'000'000)
       throw InputError("shapes and contacts touch more than 10^8 cells of a rank; use more ranks");
   }
@@ -166,10 +167,50 @@ class CutPlanner {
     record.end_share = static_cast<int>(plan.shares.size());
   }
 
+  double solid_volume(const CellContents& contents) const {
+    double volume = 0;
+    for (const Piece& piece : contents.pieces)
+      volume += case_.is_solid(piece.material) ? piece.volume : 0;
+    return volume;
+  }
+
+  // Whether a slanting surface leaves it only a corner of what a neighbour has.
+  bool is_sliver(const Cell& cell, const CellContents& contents) const {
+    for (int side = 0; side < 2 * grid_.dimensions && !contents.is_aligned; ++side) {
+      const auto other = mosaic_.contents(across(cell, side));
+      if (other && solid_volume(contents) / grid_.volume(contents.cell) <
+                       0.15 * solid_volume(*other) / grid_.volume(other->cell))
+        return true;
+    }
+    return false;
+  }
+
+  // They would share one value.
+  void refuse_separate_parts(const CellWays& ways) const {
+    const CellContents& contents = *ways.contents;
+    std::vector<const Piece*> solids;
+    for (const Piece& piece : contents.pieces) {
+      if (case_.is_solid(piece.material)) solids.push_back(&piece);
+    }
+    const auto is_given_away = [](const Lean& lean) { return lean.part == 1; };
+    if (!contents.is_aligned || solids.size() != 2 ||
+        std::ranges::any_of(ways.leans, is_given_away))
+      return;
+    const Point slack = 1e-6 * (contents.bounds.hi - contents.bounds.lo);
+    if (solids[1]->bounds.overlaps({solids[0]->bounds.lo - slack, solids[0]->bounds.hi + slack}))
+      return;
+    const Material& second = case_.materials[solids[1]->material];
+    throw InputError(second.origin + ": " + second.name + " and " +
+                     case_.materials[solids[0]->material].name +
+                     " do not touch, but share the cell at " + grid_.describe(contents.node) +
+                     "; use more cells, or leave them out");
+  }
+
   void add_gauges_and_skins(const Cell& cell, const CellWays& ways, const IrregularCell& record,
                             CutPlan& plan) const {
     const CellContents& contents = *ways.contents;
     const Count own = record.offset;
+    const bool is_sure = !is_sliver(cell, contents);
     const auto first_skin = static_cast<int>(plan.skins.size());
     plan.host_conductivities.push_back(contents.conductivity(contents.host, unit_along(0)));
     for (std::size_t n = 0; n < contents.pieces.size(); ++n) {
@@ -181,19 +222,23 @@ class CutPlanner {
           {piece.material, is_host ? contents.anchor : piece.anchor, own,
            own + layout_.step(lean.side), lean.outlet < 0 ? -1 : first_skin + lean.outlet,
            lean.part, piece.volume / grid_.cell_volume(),
-           is_host ? contents.anchor == contents.node : lean.part > 0 || lean.outlet >= 0});
+           is_sure && (is_host ? contents.anchor == contents.node
+                               : contents.is_aligned && (lean.part > 0 || lean.outlet >= 0))});
     }
     for (int side = 1; side < 2 * grid_.dimensions; side += 2) {
       if (record.link[side] == IrregularCell::plain) continue;
       for (const Mark& mark : ways.joints[side].marks)
         plan.gauges.push_back(
-            {mark.material, mark.at, own, own + layout_.step(side), -1, mark.part, 0, true});
+            {mark.material, mark.at, own, own + layout_.step(side), -1, mark.part, 0,
+             is_sure && mark.is_sure &&
+                 !is_sliver(across(cell, side), *mosaic_.contents(across(cell, side)))});
     }
     for (const Outlet& outlet : ways.outlets) {
       const auto skin = static_cast<int>(plan.skins.size());
       for (const Mark& mark : outlet.marks)
-        plan.gauges.push_back({mark.material, mark.at, own, own, skin, mark.part, 0, true});
+        plan.gauges.push_back({mark.material, mark.at, own, own, skin, mark.part, 0, is_sure});
       plan.skins.push_back({cell, outlet});
+      plan.skins.back().outlet.is_sure = is_sure;
     }
   }
 

@@ -33,8 +33,8 @@ struct Gauge {
   Count cell, other;  // offsets
   int skin;           // in CutPlan::skins, or −1
   double part;
-  double volume;    // that it stands for, over the mean cell's
-  bool is_reached;  // false if the value is continued to a node beyond the material
+  double volume;  // that it stands for, over the mean cell's
+  bool is_sure;   // else its value is rough, or continued beyond the material, and is no extreme
 };
 
 struct CutPlan {

@@ -211,8 +211,9 @@ class Joiner {
         const double contact = case_.contact_resistance(legs[n - 1].material, material) *
                                spreading(legs, bend, legs[n].from) /
                                std::max(legs[n].normal[axis_], least_slant);
-        strand.marks.push_back({legs[n - 1].material, legs[n].from, strand.resistance});
-        strand.marks.push_back({material, legs[n].from, strand.resistance += contact});
+        const bool is_square = legs[n].normal[axis_] > 0.5;
+        strand.marks.push_back({legs[n - 1].material, legs[n].from, strand.resistance, is_square});
+        strand.marks.push_back({material, legs[n].from, strand.resistance += contact, is_square});
         link.resistance += contact;
       }
       strand.resistance += lengths[n] / k;
@@ -229,7 +230,12 @@ class Joiner {
       }
     }
     strand.resistance = std::max(strand.resistance, distance / best / 2);
-    for (Mark& mark : strand.marks) mark.part = std::clamp(mark.part / strand.resistance, 0.0, 1.0);
+    for (Mark& mark : strand.marks) {
+      const double part = mark.part / strand.resistance;
+      mark.part = std::clamp(part, 0.0, 1.0);
+      mark.is_sure =
+          mark.is_sure && (mark.part == part || (lower_.is_aligned && upper_.is_aligned));
+    }
     return make_positive(strand, distance) ? strand : Strand{};
   }
 
@@ -299,7 +305,8 @@ class Joiner {
     const auto stretches = [&](int axis) {
       auto samples = samples_between(lower_.inner.lo[axis], lower_.inner.hi[axis],
                                      cuts_of(lower_, &upper_, axis));
-      samples.erase(std::ranges::unique(samples, {}, &LineSample::from).begin(), samples.end());
+      std::erase_if(samples,
+                    [](const LineSample& each) { return 2 * each.at > each.from + each.to; });
       return samples;
     };
     Strand main;
@@ -388,8 +395,10 @@ struct Descent {
         resistance += problem.contact_resistance(legs[n - 1].material, legs[n].material);
         marks.push_back({legs[n].material, legs[n].from, resistance});
       }
-      resistance +=
-          resistance_of(thickness.length, cell.conductivity(legs[n].material, thickness.normal));
+      resistance += resistance_of(thickness.length,
+                                  problem.is_solid(legs[n].material)
+                                      ? cell.conductivity(legs[n].material, thickness.normal)
+                                      : 0);
       normal = thickness.normal;
     }
   }
@@ -441,11 +450,26 @@ Outlet outlet_to(const DiffusionCase& problem, const CellContents& cell, const S
   return outlet;
 }
 
-Lean lean_of(const DiffusionCase& problem, const CellWays& ways, const Piece& piece) {
+// A piece that a gap parts from its cell's host belongs to a neighbour that it reaches.
+Lean lean_across_gap(const Mosaic& mosaic, const Cell& place, const CellContents& cell,
+                     const Piece& piece) {
+  for (int side = 0; side < side_count; ++side) {
+    const int axis = axis_of(side);
+    const bool is_towards = (piece.anchor[axis] - cell.anchor[axis]) * direction_of(side) > 0;
+    const bool reaches = std::abs(plane_of(piece.bounds, side) - plane_of(cell.inner, side)) <
+                         1e-6 * cell.bounds.width(axis);
+    const auto other = is_towards && reaches ? mosaic.contents(across(place, side)) : nullptr;
+    if (other && other->host == piece.material) return {1, side};
+  }
+  return {};
+}
+
+Lean lean_of(const DiffusionCase& problem, const Mosaic& mosaic, const Cell& place,
+             const CellWays& ways, const Piece& piece) {
   const CellContents& cell = *ways.contents;
   if (piece.material == cell.host || !problem.is_solid(piece.material)) return {};
   const Descent descent(problem, cell, piece.anchor);
-  if (!std::isfinite(descent.resistance)) return {};
+  if (!std::isfinite(descent.resistance)) return lean_across_gap(mosaic, place, cell, piece);
   const Point& n = descent.normal;
   for (int outlet = 0; outlet < std::ssize(ways.outlets); ++outlet) {
     const Outlet& way = ways.outlets[outlet];
@@ -496,7 +520,8 @@ CellWays::CellWays(const DiffusionCase& problem, const Mosaic& mosaic, const Cel
           apertures.size() == 1);
     }
   }
-  for (const Piece& piece : own.pieces) leans.push_back(lean_of(problem, *this, piece));
+  for (const Piece& piece : own.pieces)
+    leans.push_back(lean_of(problem, mosaic, cell, *this, piece));
 }
 
 }  // namespace nijimi::diffusion

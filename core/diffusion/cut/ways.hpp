@@ -14,6 +14,7 @@ struct Mark {
   int material;
   Point at;
   double part;
+  bool is_sure = true;  // the way meets the surface squarely, and between its ends
 };
 
 // Across one face, from the lower cell to the upper one.
@@ -31,6 +32,7 @@ struct Outlet {
   double resistance;  // besides
   double total;       // the resistance of both, with a table at its largest
   bool is_whole_face = false;
+  bool is_sure = true;  // and not in a sliver, whose value is only rough
   std::vector<Mark> marks{};
 };
 

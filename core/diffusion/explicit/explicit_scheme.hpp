@@ -62,6 +62,12 @@ class ExplicitScheme : public TimeScheme<Real> {
     return std::min({gap - done % gap, span.count - done, std::max<Count>(before_knot - done, 1)});
   }
 
+  double last_explicit_step(const Clock& clock) const override {
+    const auto span = std::ranges::lower_bound(
+        spans_, clock.time, {}, [](const EqualSteps& each) { return each.period.to; });
+    return clock.time > 0 && span != spans_.end() ? span->length() : 0;
+  }
+
   Inflow take_inflow() override { return stepper_.take_inflow(); }
   double rounding_error() const override { return audit_.error; }
   std::map<std::string, double*> state() override {

@@ -124,6 +124,12 @@ class NeedsFinder {
       if (axis_of(other) != axis && !case_.sides[other].is_insulated())
         add_focus(axis, at, std::min(grid_.size[axis], grid_.size[axis_of(other)]) / 24);
     }
+    for (const Material& region : case_.materials) {
+      const auto& shape = region.region.shape;
+      if (boundary.is_dirichlet && region.boundary && !region.is_void &&
+          (!shape || shape->bounds.overlaps(domain_.with_range(axis, at, at))))
+        add_focus(axis, at, grid_.size[axis] / 48);
+    }
     for (const Value* value : boundary.values()) {
       // A narrow patch of flux reaches about as deep as it is wide.
       add_focus(axis, at, add_value(*value, domain_.with_range(axis, at, at)));

@@ -51,19 +51,40 @@ std::vector<Interval> intervals_of(AxisNeeds needs, double start, double length)
   return intervals;
 }
 
+// Halving cells would not show what goes on within a layer that is far thinner than one.
+Grid with_faces_on_planes(const DiffusionCase& problem) {
+  Grid grid = problem.grid;
+  if (problem.time && problem.time->scheme == Scheme::explicit_steps) return grid;
+  for (int axis = 0; axis < grid.dimensions; ++axis) {
+    std::vector<double> faces = grid.faces_along(axis);
+    const double least = 1e-5 * grid.least_widths()[axis];
+    for (const Material& material : problem.materials) {
+      if (!material.region.shape) continue;
+      for (const double plane : material.region.shape->planes[axis]) {
+        const auto next = std::ranges::lower_bound(faces, plane);
+        if (next != faces.begin() && next != faces.end() &&
+            std::min(*next - plane, plane - next[-1]) > least)
+          faces.insert(next, plane);
+      }
+    }
+    if (std::ssize(faces) > grid.cells[axis] + 1) grid.set_faces(axis, std::move(faces));
+  }
+  return grid;
+}
+
 // In a copy of the case, the values that come from files follow its cells as they are divided.
 void divide_cells(DiffusionCase& problem, int parts) {
-  const auto follow = [parts](auto& function) {
+  const Grid finer = with_faces_on_planes(problem).subdivided(parts);
+  const auto follow = [&](auto& function) {
     if (!function) return;
-    function = [parts, coarse = function](const Cell& cell) {
-      return coarse({cell[0] / parts, cell[1] / parts, cell[2] / parts});
+    function = [finer, given = problem.grid, coarse = function](const Cell& cell) {
+      return coarse(given.cells_touching(finer.centre(cell)).lo);
     };
   };
   const auto follow_boundary = [&](BoundaryCondition& boundary) {
     for (Value* value : {&boundary.outside, &boundary.flux, &boundary.convection})
       follow(value->by_cell);
   };
-  problem.grid = problem.grid.subdivided(parts);
   follow(problem.label_at);
   follow(problem.initial.by_cell);
   for (BoundaryCondition& side : problem.sides) follow_boundary(side);
@@ -73,6 +94,7 @@ void divide_cells(DiffusionCase& problem, int parts) {
     if (material.conductivity_field) follow(material.conductivity_field->by_cell);
     if (material.boundary) follow_boundary(*material.boundary);
   }
+  problem.grid = finer;
 }
 
 }  // namespace

@@ -111,18 +111,12 @@ NIJIMI_ROUTINE double absorb(const Property& table, double u, double storing, do
   return u;
 }
 
-// A range of 0 is widened until u tells how much has melted to eleven digits.
-inline double melting_range(const Melting& melting, double capacity) {
-  return std::max({melting.to - melting.from, 1e-5 * std::abs(melting.from),
-                   1e-6 * melting.latent_heat / capacity});
-}
-
 // A material's capacity, with its latent heat spread over its melting range; empty if constant.
 inline std::vector<TablePiece> capacity_pieces_of(const Material& material, double reference) {
   if (!material.melting) return pieces_of(material.capacity_table, reference);
   const Melting& melting = *material.melting;
   const double from = melting.from - reference;
-  const double to = from + melting_range(melting, material.capacity);
+  const double to = from + melting.range(material.capacity);
   const std::vector<TablePoint> constant{{melting.from, material.capacity}};
   std::vector<TablePiece> pieces;
   for (const TablePiece& piece :

@@ -22,8 +22,11 @@ std::vector<Surface::Site> Surface::find_faces(const MaterialMap& material_map) 
     sites.push_back({cell, skin, static_cast<std::uint16_t>(patch), static_cast<std::uint8_t>(side),
                      static_cast<std::uint8_t>(material)});
   };
-  for (int skin = 0; const auto& [cell, outlet] : material_map.cuts.skins)
+  for (int skin = 0; const auto& [cell, outlet] : material_map.cuts.skins) {
     add(cell, skin++, outlet.skin.patch, outlet.skin.side, outlet.skin.material);
+    sites.back().is_sure = outlet.is_sure;
+    sites.back().is_whole_face = outlet.is_whole_face;
+  }
 
   const auto examine = [&](const Cell& cell) {
     const Count offset = layout.offset(cell);

@@ -125,6 +125,8 @@ class Surface {
     std::uint16_t patch;
     std::uint8_t side;
     std::uint8_t material;
+    bool is_sure = true;
+    bool is_whole_face = true;
   };
 
   Surface(const DiffusionCase& problem, const Medium& medium, const MaterialMap& material_map,

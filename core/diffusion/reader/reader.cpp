@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "case/common_reader.hpp"
+#include "case/time_course.hpp"
 #include "diffusion/kind.hpp"
 #include "diffusion/laying/layout.hpp"
 #include "diffusion/reader/parts.hpp"
@@ -95,6 +96,8 @@ class DiffusionReader {
       const std::pair<int, int> key = std::minmax({index_of(pair[0]), index_of(pair[1])});
       if (!case_.is_solid(key.first) && !case_.is_solid(key.second))
         between.refuse("neither of them is a solid");
+      if (case_.materials[key.first].is_void || case_.materials[key.second].is_void)
+        between.refuse("no heat crosses into a void");
       if (!case_.contacts.emplace(key, entry["resistance"].not_negative()).second)
         between.refuse("these two already have a contact");
     }
@@ -164,6 +167,19 @@ void read_labels(const Entry& entry, ValueReader& values, DiffusionCase& problem
   };
 }
 
+// A narrow melting range is widened upwards, unless that would freeze a liquid that starts there.
+void keep_liquids_liquid(DiffusionCase& problem) {
+  const auto [low, high] = range_of({&problem.initial, true, problem.grid.box()}, problem.grid, {});
+  for (Material& material : problem.materials) {
+    if (!material.melting) continue;
+    Melting& melting = *material.melting;
+    const double range = melting.range(material.capacity);
+    for (const double start : {low, high}) {
+      if (start > melting.to && start < melting.from + range) melting.from = melting.to - range;
+    }
+  }
+}
+
 void read_fields(const Entry& entry, Output& output) {
   if (output.file.empty()) entry.refuse("needs output.file, which they go into");
   for (const Entry& field : entry.is_list() ? entry.list() : std::vector{entry})
@@ -189,6 +205,7 @@ std::unique_ptr<ModelCase> read_case(const Entry& root, const io::Path& folder) 
   if (root["contact"]) reader.read_contacts(root["contact"]);
   root["initial"].allow_only({"value"});
   problem.initial = reader.temperature(root["initial"]["value"]);
+  keep_liquids_liquid(problem);
   read_output(root["output"], values, problem);
   if (root["output"]["fields"]) read_fields(root["output"]["fields"], problem.output);
   if (root["probe"]) read_probes(root["probe"], values, problem);

@@ -33,7 +33,7 @@ ShapePointer read_part(const Entry& entry, ValueReader& values, const Grid& grid
   if (grid.dimensions != 3) entry.refuse("needs a 3-D grid");
   const double scale = entry["scale"] ? entry["scale"].positive() : 1;
   const io::Path file = values.input(entry["file"]);
-  const ShapePointer part = entry["file"].blame([&] {
+  ShapePointer part = entry["file"].blame([&] {
     std::vector<shape::Triangle> triangles = io::read_stl(file);
     for (shape::Triangle& triangle : triangles) {
       for (Point& corner : triangle) corner = scale * corner;

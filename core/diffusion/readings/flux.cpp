@@ -14,7 +14,7 @@ Field<Real> flux_along(const Physics& physics, const Field<const Real>& u, int a
   const SurfaceFaces surface = physics.surface.on_device();
   const Medium medium = physics.medium;
   const double spacing = physics.grid().spacing(axis);
-  const Field<Real> flux("nijimi::readings::flux", u.layout);
+  Field<Real> flux("nijimi::readings::flux", u.layout);
   for_each_cell(
       "nijimi::readings::conducted_flux", u.layout.block, KOKKOS_LAMBDA(int i, int j, int k) {
         const Count cell = u.layout.offset(i, j, k);

@@ -88,22 +88,38 @@ void add_to_insulated_sides(const DiffusionCase& problem, const Cell& cell, doub
   }
 }
 
+// A held side that is only part of a cut cell's face meets the cell's other skins.
+void add_held_rim(const Physics& physics, std::size_t held, double value,
+                  std::vector<Span>& patches) {
+  const std::vector<Surface::Site>& sites = physics.surface.sites();
+  const Surface::Site& own = sites[held];
+  if (own.is_whole_face || own.patch >= side_count ||
+      !physics.problem.sides[own.patch].is_dirichlet)
+    return;
+  for (std::size_t n = held; n-- > 0 && sites[n].cell == own.cell;) {
+    if (sites[n].patch >= side_count)
+      patches[sites[n].patch].add(value, physics.surface.place_of(own));
+  }
+}
+
 // Returns the states of the skins of irregular cells.
 std::vector<FaceCondition::State> add_faces(const Physics& physics,
                                             const std::vector<Surface::FaceState>& states,
-                                            Inspection& found) {
+                                            Inspection& found, Inspection& unsure) {
   std::vector<FaceCondition::State> on_skins;
   for (std::size_t n = 0; n < states.size(); ++n) {
     const Surface::Site& site = physics.surface.sites()[n];
     if (site.skin >= 0) on_skins.push_back(states[n]);
+    add_held_rim(physics, n, states[n].value, found.patches);
+    Inspection& into = site.is_sure ? found : unsure;
     const double drop = states[n].inflow *
                         physics.problem.contact_resistance(site.material, site.patch - side_count);
     const Point at = physics.surface.place_of(site);
     for (const double value : {states[n].value - drop, states[n].at_corner - drop}) {
-      found.patches[site.patch].add(value, at);
-      found.materials[site.material].add(value, at);
+      into.patches[site.patch].add(value, at);
+      into.materials[site.material].add(value, at);
       if (physics.problem.grid.cells[axis_of(site.side)] > 1)
-        add_to_insulated_sides(physics.problem, site.cell, value, at, found.patches);
+        add_to_insulated_sides(physics.problem, site.cell, value, at, into.patches);
     }
   }
   return on_skins;
@@ -111,13 +127,12 @@ std::vector<FaceCondition::State> add_faces(const Physics& physics,
 
 template <class Real>
 void add_gauges(const Physics& physics, const Field<const Real>& u,
-                const std::vector<FaceCondition::State>& on_skins, Inspection& found) {
-  std::vector<Span>& materials = found.materials;
+                const std::vector<FaceCondition::State>& on_skins, Inspection& found,
+                Inspection& unsure) {
   std::vector<Count> offsets;
   for (const Gauge& gauge : physics.gauges)
     offsets.insert(offsets.end(), {gauge.cell, gauge.other});
   const std::vector<Real> values = pick(u.values, offsets);
-  std::vector<Span> unreached(materials.size());
   for (std::size_t n = 0; n < physics.gauges.size(); ++n) {
     const Gauge& gauge = physics.gauges[n];
     const double own = values[2 * n];
@@ -125,19 +140,26 @@ void add_gauges(const Physics& physics, const Field<const Real>& u,
         gauge.skin < 0     ? own + gauge.part * (values[2 * n + 1] - own)
         : on_skins.empty() ? own
                            : on_skins[gauge.skin].value - gauge.part * on_skins[gauge.skin].inflow;
-    materials[gauge.material].integral += gauge.volume * value;
-    (gauge.is_reached ? materials : unreached)[gauge.material].add(value, gauge.at);
-    if (gauge.is_reached && gauge.volume > 0)
+    found.materials[gauge.material].integral += gauge.volume * value;
+    (gauge.is_sure ? found : unsure).materials[gauge.material].add(value, gauge.at);
+    if (gauge.is_sure && gauge.volume > 0)
       add_to_insulated_sides(physics.problem, u.layout.cell_at(gauge.cell), value, gauge.at,
                              found.patches);
   }
-  materials.insert(materials.end(), unreached.begin(), unreached.end());
 }
 
-void join_ranks(const Communicator& ranks, std::vector<Span>& spans) {
+// Unsure values count only where there are no others, as in a speck that no node or link meets.
+void join_ranks(const Communicator& ranks, std::vector<Span>& spans,
+                const std::vector<Span>& unsure) {
+  const std::size_t count = spans.size();
+  spans.insert(spans.end(), unsure.begin(), unsure.end());
   const std::vector<Span> all = ranks.concatenate(spans);
   std::ranges::fill(spans, Span{});
   for (std::size_t n = 0; n < all.size(); ++n) spans[n % spans.size()].join(all[n]);
+  for (std::size_t n = 0; n < count; ++n) {
+    if (spans[n].is_empty()) spans[n].join(spans[count + n]);
+  }
+  spans.resize(count);
 }
 
 }  // namespace
@@ -148,6 +170,7 @@ Inspection inspect(const Physics& physics, const Field<Real>& u, Scope scope) {
   const int count = problem.material_count();
   const DeviceGeometry grid(problem.grid);
   Inspection found{std::vector<Span>(count), std::vector<Span>(problem.patch_count())};
+  Inspection unsure = found;
   physics.halo.fill(u);
   for (int n = 0; n < count; ++n) {
     if (!problem.materials[n].is_named || !problem.is_solid(n)) continue;
@@ -160,18 +183,12 @@ Inspection inspect(const Physics& physics, const Field<Real>& u, Scope scope) {
       found.patches[side] =
           span_of_insulated_side(physics.medium, grid.geometry, u.read_only(), side);
   }
-  const auto on_skins = scope.has_faces
-                            ? add_faces(physics, physics.surface.states(u.read_only()), found)
-                            : std::vector<FaceCondition::State>{};
-  add_gauges(physics, u.read_only(), on_skins, found);
-  join_ranks(physics.ranks, found.materials);
-  join_ranks(physics.ranks, found.patches);
-
-  // A speck that no node or link meets has only the value of the cell that it is in.
-  for (int n = 0; n < count; ++n) {
-    if (found.materials[n].is_empty()) found.materials[n].join(found.materials[count + n]);
-  }
-  found.materials.resize(count);
+  const auto on_skins =
+      scope.has_faces ? add_faces(physics, physics.surface.states(u.read_only()), found, unsure)
+                      : std::vector<FaceCondition::State>{};
+  add_gauges(physics, u.read_only(), on_skins, found, unsure);
+  join_ranks(physics.ranks, found.materials, unsure.materials);
+  join_ranks(physics.ranks, found.patches, unsure.patches);
   return found;
 }
 

@@ -39,6 +39,34 @@ Extremes range_with_surfaces(const Physics& physics, const Field<const Real>& u,
   return range;
 }
 
+// The maximum principle. What is read between the nodes can stray beyond it where u is steep.
+Extremes bounds_on_u(const Physics& physics) {
+  const DiffusionCase& problem = physics.problem;
+  Extremes bounds = range_of({&problem.initial, true, problem.grid.box()}, problem.grid, {});
+  if (problem.initial.by_cell || problem.has_reactions()) return {-INFINITY, INFINITY};
+  for (const Forcing& forcing : physics.forcings) {
+    const Extremes range = range_of(forcing, problem.grid, problem.whole_run());
+    if (forcing.value->by_cell || !(range.min <= range.max)) return {-INFINITY, INFINITY};
+    if (forcing.is_level) bounds.join(range);
+    if (forcing.is_level || !forcing.is_input) continue;
+    if (range.min < 0) bounds.min = -INFINITY;
+    if (range.max > 0) bounds.max = INFINITY;
+  }
+  return bounds;
+}
+
+// Where nothing flows, what the solves leave is still no error.
+double negligible_flow(const DiffusionCase& problem, double range) {
+  double conductivity = 0;
+  for (const Material& material : problem.materials) {
+    if (!material.boundary) conductivity = std::max(conductivity, material.conductivity[0]);
+  }
+  const Grid& grid = problem.grid;
+  const double length = *std::max_element(grid.size.begin(), grid.size.begin() + grid.dimensions);
+  return 1e-8 * conductivity * range * grid.cell_volume() *
+         static_cast<double>(grid.box().count()) / (length * length);
+}
+
 double largest_of(const std::vector<double>& values) {
   double largest = 0;
   for (const double value : values) largest = greater(largest, std::abs(value));
@@ -49,7 +77,10 @@ double largest_of(const std::vector<double>& values) {
 
 template <class Real>
 Reporter<Real>::Reporter(Physics& physics)
-    : physics_(physics), case_(physics.problem), totals_(case_.patch_count()) {
+    : physics_(physics),
+      case_(physics.problem),
+      totals_(case_.patch_count()),
+      bounds_(bounds_on_u(physics)) {
   for (const Probe& probe : case_.probes) probes_.push_back(make_probe(case_, probe));
   for (int n = 0; n < case_.material_count(); ++n) {
     if (case_.materials[n].is_named && case_.is_solid(n)) solids_.push_back(n);
@@ -71,7 +102,7 @@ std::vector<double> Reporter<Real>::probe_values(const Field<Real>& u, double ti
   std::span<const double> unread = around;
   for (const auto& probe : probes_) {
     const auto value = [&] { return probe->value(unread, time); };
-    values.push_back(may_be_undefined ? or_undefined(value) : value());
+    values.push_back(bounded(may_be_undefined ? or_undefined(value) : value()));
     unread = unread.subspan(probe->cells().count());
   }
   return values;
@@ -80,6 +111,11 @@ std::vector<double> Reporter<Real>::probe_values(const Field<Real>& u, double ti
 template <class Real>
 void Reporter<Real>::look_for_peaks(const Field<Real>& u, double time) {
   if (time == 0 && case_.tolerance) initial_values_ = range_of_cells(physics_, u.read_only());
+  // A surface's reading already leans towards its surroundings.
+  for (std::size_t n = 0; n < peaks_.size() && time == 0 && case_.initial.is_constant(); ++n) {
+    if (n >= probes_.size() || probes_[n]->cells().count() > 0)
+      peaks_[n].add(case_.initial.constant, 0);
+  }
   // A surface is hottest just before a pulse ends.
   const double instant = time * (1 - 1e-13);
   const auto set_surface = [&] {
@@ -99,7 +135,7 @@ void Reporter<Real>::add_peaks(const std::vector<double>& probes, const Inspecti
   for (std::size_t n = 0; n < solids_.size(); ++n) {
     const Span& span = found.materials[solids_[n]];
     if (!span.is_empty())
-      peaks_[probes.size() + n].add(physics_.reference + span.highest.value, time);
+      peaks_[probes.size() + n].add(bounded(physics_.reference + span.highest.value), time);
   }
 }
 
@@ -158,8 +194,8 @@ void Reporter<Real>::add_surfaces(const Field<Real>& u, double time, Summary& su
   physics_.surface.set_time(Period::at(time));
   const Inspection found = inspect(physics_, u);
   const Extremes range = range_with_surfaces(physics_, u.read_only(), found);
-  summary.min = physics_.reference + range.min;
-  summary.max = physics_.reference + range.max;
+  summary.min = bounded(physics_.reference + range.min);
+  summary.max = bounded(physics_.reference + range.max);
   summary.scale = scale_of_values(u, found, time);
 }
 
@@ -182,23 +218,44 @@ void Reporter<Real>::add_span(Readings& readings, const std::string& prefix,
   if (span.is_empty()) return;
   for (const auto& [kind, spot] : {std::pair{"MIN", span.lowest}, {"MAX", span.highest}}) {
     const std::string key = prefix + kind;
-    readings.add(key + "." += name, physics_.reference + spot.value, scale);
+    readings.add(key + "." += name, bounded(physics_.reference + spot.value), scale);
     for (int axis = 0; axis < case_.grid.dimensions; ++axis)
       readings.add(((key + "_AT." += name) += '.') += axis_names[axis], spot.at[axis]);
   }
 }
 
+// An explicit step takes a held value's mean, so u beside it runs half a step ahead. Across half a
+// cell, that would make much of a flow. This leaves the surface at the present time.
 template <class Real>
-Readings Reporter<Real>::readings(const Field<Real>& u, double time) {
+std::vector<double> Reporter<Real>::flows_at(const Field<Real>& u, double time,
+                                             double explicit_step) {
+  const auto flows_for = [&](const TimeAverage& when) {
+    physics_.surface.set_time(when);
+    return physics_.surface.patch_flows(physics_.ranks, u.read_only());
+  };
+  const auto is_driven = [](const BoundaryCondition& each) {
+    return each.is_dirichlet && each.outside.varies_in_time;
+  };
+  if (explicit_step == 0 || !case_.any_boundary(is_driven)) return flows_for(Period::at(time));
+  const std::vector<double> ahead = flows_for({{std::max(time - explicit_step, 0.0), time}, 1.5});
+  std::vector<double> flows = flows_for(Period::at(time));
+  for (const auto& [patch, name] : named_patches()) {
+    if (is_driven(*case_.boundary_of(patch))) flows[patch] = ahead[patch];
+  }
+  return flows;
+}
+
+template <class Real>
+Readings Reporter<Real>::readings(const Field<Real>& u, double time, double explicit_step) {
   const std::vector<double> probes = probe_values(u, time, false);
-  physics_.surface.set_time(Period::at(time));
-  const std::vector<double> flows = physics_.surface.patch_flows(physics_.ranks, u.read_only());
+  const std::vector<double> flows = flows_at(u, time, explicit_step);
   const Inspection found = inspect(physics_, u);
   const std::vector<double> watts = powers(u, time);
   if (case_.time) add_peaks(probes, found, time);
 
   const double scale = scale_of_values(u, found, time);
-  const double rate = std::max(flows.back() / 2, largest_of(watts));
+  const double rate =
+      std::max({flows.back() / 2, largest_of(watts), negligible_flow(case_, scale)});
   const double heat = std::max(largest_of(totals_), rate * time);
   const double flow_scale = time > 0 ? heat / time : rate;
 

@@ -17,7 +17,8 @@ class Reporter {
   // That has come through this rank's faces, by patch.
   void add_heat(std::vector<double> by_patch);
 
-  Readings readings(const Field<Real>& u, double time);
+  // The step is the last one, or 0 if that was not explicit.
+  Readings readings(const Field<Real>& u, double time, double explicit_step);
 
   // Widens the summary's range to take in the surfaces, and gives it its scale.
   void add_surfaces(const Field<Real>& u, double time, Summary& summary);
@@ -36,6 +37,8 @@ class Reporter {
   };
 
   std::vector<double> probe_values(const Field<Real>& u, double time, bool may_be_undefined) const;
+  double bounded(double value) const { return std::clamp(value, bounds_.min, bounds_.max); }
+  std::vector<double> flows_at(const Field<Real>& u, double time, double explicit_step);
   std::vector<double> powers(const Field<Real>& u, double time);
   void add_peaks(const std::vector<double>& probes, const Inspection& found, double time);
   double scale_of_values(const Field<Real>& u, const Inspection& found, double time) const;
@@ -49,6 +52,7 @@ class Reporter {
   std::vector<int> solids_;     // that have names
   std::vector<Peak> peaks_;     // of the probes, and then of those
   std::vector<double> totals_;  // of heat, by patch
+  Extremes bounds_;
   Extremes initial_values_;
 };
 
