@@ -59,6 +59,22 @@ def test_verify_estimates_the_error_of_the_grid_given():
     assert error < verified.number("ERROR.PROBE.p") < 2 * error
 
 
+def test_verify_sees_into_a_layer_that_is_thinner_than_a_cell():
+    case = """grid = { cells = [9], size = [1] }
+        material = [{ conductivity = 1e6 },
+          { name = "film", conductivity = 1e-4, source = 8, box = { min = [0.35], max = [0.36] } }]
+        boundary = { x_min.value = 0, x_max.value = 0 }"""
+    report = run(case, "--verify")
+    assert abs(report.number("MAX.film") - 1) < report.number("ERROR.MAX.film") < 2
+
+
+def test_a_flow_of_nothing_meets_the_tolerance():
+    case = """grid.size = [1, 0.1]
+        material = [{ conductivity = 200 }, { void = true, where = "abs(x - 0.502) < 0.001" }]
+        boundary = { x_min.value = 80, x_max.value = 20 }"""
+    assert abs(run(case).number("FLOW.x_min")) < 1e-6
+
+
 def test_cells_that_miss_a_stated_tolerance_fail():
     report = run(SQUARE, "--set", "grid.cells=[6,6]", "--set", "grid.tolerance=1e-3", status=2)
     assert report["CHECK"] == "FAIL"

@@ -64,6 +64,15 @@ TEST(Materials, AFrontMeltsAndFreezesAtNeumannsPace) {
   }
 }
 
+TEST(Materials, ALiquidJustAboveItsMeltingPointHasAllItsLatentHeat) {
+  const Solved solved(R"(
+    grid = { cells = [12], size = [1] }
+    material = [{ name = "water", conductivity = 1, source = -1, melting = { from = 273, to = 273, latent_heat = 5 } }]
+    initial.value = 273.001
+    time.end = 7)");
+  EXPECT_NEAR(solved.readings.at("MEAN.water"), 271.001, 1e-6);
+}
+
 // A lump at its melting point takes in a steady flow, by any kind of side.
 TEST(Materials, MeltingWorksWithConvectionAndRadiation) {
   for (const char* scheme : both_schemes) {

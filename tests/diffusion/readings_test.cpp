@@ -30,6 +30,51 @@ TEST(Readings, AMaterialsExtremesAreAtItsCorners) {
   EXPECT_NEAR(solved.readings.at("SURFACE_MIN.y_max"), 2, 1e-8);
 }
 
+TEST(Readings, ExtremesKeepToTheirOwnSideOfACurvedContact) {
+  const Solved solved(R"(
+    grid = { cells = [70, 70], size = [7, 7], origin = [-3.4, -3.6] }
+    material = [{ held = 0 }, { name = "sleeve", conductivity = 10, ball = { centre = [0, 0], radius = 3 } },
+      { name = "rod", conductivity = 1, power = 1, ball = { centre = [0, 0], radius = 1 } }]
+    contact = [{ between = ["rod", "sleeve"], resistance = 1 }])");
+  const double outer = std::log(3) / 10 / (2 * std::numbers::pi);
+  EXPECT_NEAR(solved.readings.at("MAX.sleeve"), outer, 1e-3);
+  EXPECT_NEAR(solved.readings.at("MIN.rod"), outer + 1 / (2 * std::numbers::pi), 2e-3);
+}
+
+TEST(Readings, ABodyThatOnlyCoolsPeaksAtItsStart) {
+  const Solved solved(R"(
+    grid = { cells = [11, 11], size = [5, 5] }
+    material = [{ ambient = 20, convection = 0.5 },
+      { name = "bar", conductivity = 1, ball = { centre = [2.5, 2.4], radius = 2 } }]
+    probe = [{ name = "skin", at = [2.5, 0.4] }]
+    initial.value = 800
+    time.end = 0.5)");
+  EXPECT_EQ(solved.readings.at("MAX_PEAK.bar"), 800);
+  EXPECT_EQ(solved.readings.at("PEAK.skin"), 800);
+}
+
+TEST(Readings, MaxTakesInACoatingThatIsThinnerThanACell) {
+  const Solved solved(R"(
+    grid = { cells = [12], size = [1] }
+    material = [{ conductivity = 1 }, { conductivity = 1e-3, where = "x > 0.999" }]
+    boundary = { x_min.value = 0, x_max.flux = 1 })");
+  EXPECT_NEAR(solved.summary.max, 1.999, 1e-6);
+}
+
+// A wave of period 2π reaches √2 deep, and its flow leads the surface's value by π / 4.
+TEST(Readings, TheFlowFromAHeldValueThatVariesIsThatOfTheInstant) {
+  for (const char* scheme : {"time.scheme=explicit", "time.scheme=implicit"}) {
+    const Solved solved(R"toml(
+      grid = { cells = [100], size = [10] }
+      material = [{ conductivity = 1 }]
+      initial.value = "exp(-x / sqrt(2)) * sin(-x / sqrt(2))"
+      boundary.x_min.value = "sin(t)"
+      time.end = 6.283185307)toml",
+                        {scheme});
+    EXPECT_NEAR(solved.flow("x_min"), std::sqrt(0.5), 5e-3) << scheme;
+  }
+}
+
 TEST(Readings, ResultsHoldTheFluxAndTheMaterial) {
   const Solved solved(tilted);
   for (const double flux : solved.fields.at("flux_x")) EXPECT_NEAR(flux, -3, 1e-7);

@@ -166,6 +166,23 @@ TEST(Shapes, OnFacesTheyKeepTheBlockedSchedule) {
   EXPECT_EQ(solved.schedule, "mixed-blocked");
 }
 
+TEST(Shapes, PartsThatDoNotTouchKeepTheirOwnHeatOrAreRefused) {
+  const std::string gap = R"(
+    grid = { cells = [12], size = [1] }
+    material = [{ void = true }, { name = "a", conductivity = 2, power = 3, where = "x < 0.52" },
+      { name = "b", conductivity = 1, power = 5, where = "x > 0.53" }]
+    boundary = { x_min.value = 0, x_max.value = 0 })";
+  EXPECT_NEAR(Solved(gap).flow("x_max"), -5, 1e-7);
+  EXPECT_TRUE(mentions(refusal([&] { Solved(gap, {"material.b.where=abs(x - 0.54) < 0.01"}); }),
+                       "do not touch"));
+}
+
+TEST(Shapes, AStripThroughTheMiddleOfTheGridIsFound) {
+  expect_part(part_in("[11, 9]", "[1, 1]",
+                      "cylinder = { from = [-1, -0.4], to = [2, 1.4], radius = 0.002 }"),
+              0.004 * std::hypot(1, 0.6), 1e-5);
+}
+
 TEST(Shapes, AHiddenRegionIsANote) {
   const Solved solved(R"(
     grid = { cells = [12], size = [1] }

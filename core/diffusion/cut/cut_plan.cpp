@@ -167,19 +167,21 @@ class CutPlanner {
     record.end_share = static_cast<int>(plan.shares.size());
   }
 
-  double solid_volume(const CellContents& contents) const {
-    double volume = 0;
-    for (const Piece& piece : contents.pieces)
-      volume += case_.is_solid(piece.material) ? piece.volume : 0;
-    return volume;
-  }
-
-  // Whether a slanting surface leaves it only a corner of what a neighbour has.
-  bool is_sliver(const Cell& cell, const CellContents& contents) const {
-    for (int side = 0; side < 2 * grid_.dimensions && !contents.is_aligned; ++side) {
+  // Whether a slanting surface leaves it only a corner of what a neighbour has, of its host or of
+  // all solids.
+  bool is_sliver(const Cell& cell, const CellContents& own) const {
+    const auto filled = [&](const CellContents& contents, bool is_by_host) {
+      double volume = 0;
+      for (const Piece& piece : contents.pieces) {
+        if (is_by_host ? piece.material == own.host : case_.is_solid(piece.material))
+          volume += piece.volume;
+      }
+      return volume / grid_.volume(contents.cell);
+    };
+    for (int side = 0; side < 2 * grid_.dimensions && !own.is_aligned; ++side) {
       const auto other = mosaic_.contents(across(cell, side));
-      if (other && solid_volume(contents) / grid_.volume(contents.cell) <
-                       0.15 * solid_volume(*other) / grid_.volume(other->cell))
+      if (other && (filled(own, true) < 0.25 * filled(*other, true) ||
+                    filled(own, false) < 0.15 * filled(*other, false)))
         return true;
     }
     return false;
