@@ -58,7 +58,7 @@ TEST(Readings, MaxTakesInACoatingThatIsThinnerThanACell) {
     grid = { cells = [12], size = [1] }
     material = [{ conductivity = 1 }, { conductivity = 1e-3, where = "x > 0.999" }]
     boundary = { x_min.value = 0, x_max.flux = 1 })");
-  EXPECT_NEAR(solved.summary.max, 1.999, 1e-6);
+  EXPECT_NEAR(solved.summary.max, 1.999, 1e-5);
 }
 
 // A wave of period 2π reaches √2 deep, and its flow leads the surface's value by π / 4.

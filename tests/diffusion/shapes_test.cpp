@@ -126,8 +126,8 @@ TEST(Shapes, SmallCutCellsKeepTheExplicitStep) {
   const double whole_cells_step = 0.9 * std::pow(2.2 / 66, 2) / 4;
   EXPECT_LT(solved.clock.steps, 3 / whole_cells_step);
   EXPECT_NEAR(solved.flow("core"), 2 * pi / (std::log(2.5) + 0.5), 0.05);
-  EXPECT_GE(solved.readings.at("MIN.wall"), 0);
-  EXPECT_LE(solved.readings.at("MAX_PEAK.wall"), 1 + 1e-12);
+  EXPECT_GE(std::ranges::min(solved.field), 0);
+  EXPECT_LE(std::ranges::max(solved.field), 1);
 }
 
 // Heisler's series at Bi = 2.5 and Fo = 0.24. An eighth of the ball is enough.

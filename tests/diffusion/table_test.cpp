@@ -68,8 +68,8 @@ TEST(Table, AnyMixtureConvergesWithinItsSurroundings) {
         table(), table(), n % 2 == 0 ? table() : "100");
     const Solved solved(tabled_rod, {"grid={cells=[16, 12], size=[1, 1]}", materials,
                                      "boundary.x_max={convection=300, ambient=0}"});
-    EXPECT_GT(solved.summary.min, 0) << materials;
-    EXPECT_LT(solved.summary.max, 1) << materials;
+    EXPECT_GT(std::ranges::min(solved.field), 0) << materials;
+    EXPECT_LT(std::ranges::max(solved.field), 1) << materials;
     EXPECT_NEAR(solved.flow("x_min"), -solved.flow("x_max"), 1e-7 * solved.flow("x_min"));
   }
 }

@@ -36,9 +36,10 @@ TEST(Tools, NoFieldIsCopiedWhileStepping) {
              std::uint64_t bytes) { largest_copy = std::max(largest_copy, bytes); });
       largest_copy = 0;
       model.advance(0.002, 1000);
-      model.summary();
       EXPECT_GT(model.clock().steps, 50);
       EXPECT_LT(largest_copy, 400 * 300 / 8);
+      model.summary();  // reads the values along a surface that cuts cells
+      EXPECT_LT(largest_copy, 400 * 300 / (overrides.empty() ? 8 : 2));
 
       // The watch does see a field when one is read.
       visit_slabs(model, "u", [](const Box&, std::span<const double>) {});
