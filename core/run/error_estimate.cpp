@@ -1,6 +1,7 @@
 #include "run/error_estimate.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <tuple>
 
@@ -15,11 +16,11 @@ double error_per_change(const Trial& at, const Trial& coarse, const Trial& fine,
   return error(at) / (error(coarse) - error(fine));
 }
 
-// That three trials show, from −2 to 2. If they turn back, it is taken as 1.
+// That three trials show, from −2 to 2. If they turn back, it is taken as 1.25.
 double order_of(std::span<const Trial> trials) {
   const auto& [a, b, c] = std::tie(trials[0], trials[1], trials[2]);
   const double ratio = (c.value - b.value) / (b.value - a.value);
-  if (!(ratio > 0)) return 1;
+  if (!(ratio > 0)) return 1.25;
   double low = -2.001;
   double high = 2;
   for (int round = 0; round < 30; ++round) {
@@ -49,9 +50,12 @@ double error_of_finest(std::span<const Trial> trials) {
   };
   if (trials.size() == 2) return error_from(trials, 2);
   if (diverges(trials)) return INFINITY;
+  // Three grids that are nearly alike show noise too, as an extreme moves from cell to cell.
+  double order = std::max(order_of(trials.last(3)), 0.5);
+  if (const std::size_t n = trials.size(); n > 3)
+    order = std::max(order, order_of(std::array{trials[n - 4], trials[n - 3], trials[n - 1]}));
   // The last change may be small by chance. No error falls faster than at second order.
-  return std::max(error_from(trials.last(2), std::max(order_of(trials.last(3)), 0.5)),
-                  error_from(trials.last(3), 2));
+  return std::max(error_from(trials.last(2), order), error_from(trials.last(3), 2));
 }
 
 double error_of_coarsest(std::span<const Trial> trials) {
