@@ -38,8 +38,8 @@ TEST(Tools, NoFieldIsCopiedWhileStepping) {
       model.advance(0.002, 1000);
       EXPECT_GT(model.clock().steps, 50);
       EXPECT_LT(largest_copy, 400 * 300 / 8);
-      model.summary();  // reads the values along a surface that cuts cells
-      EXPECT_LT(largest_copy, 400 * 300 / (overrides.empty() ? 8 : 2));
+      model.summary();  // reads each patch's tally, and values along surfaces that cut cells
+      EXPECT_LT(largest_copy, 400 * 300 / 2);
 
       // The watch does see a field when one is read.
       visit_slabs(model, "u", [](const Box&, std::span<const double>) {});
