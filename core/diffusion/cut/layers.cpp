@@ -2,6 +2,15 @@
 
 namespace nijimi::diffusion {
 
+Thickness thickness_of(const Legs& legs, std::size_t n, const Point& start, const Point& end) {
+  const bool is_last = n + 1 == legs.size();
+  const Point in = n > 0 ? legs[n].normal : legs[n + 1].normal;
+  const Point out = is_last ? in : legs[n + 1].normal;
+  const Point normal = 0.5 * (in + out);
+  return {dot((is_last ? end : legs[n].to) - (n > 0 ? legs[n].from : start), normal),
+          direction(normal)};
+}
+
 Layers Layers::all_over(const DiffusionCase& problem, int base) {
   Layers layers(problem, base);
   for (int n = problem.material_count() - 1; n > base; --n) {

@@ -13,6 +13,18 @@ struct Leg {
 
 using Legs = std::vector<Leg>;
 
+// Of one leg, measured across its surfaces. The way's ends stand for those of the first and last.
+struct Thickness {
+  double length;
+  Point normal;
+};
+
+Thickness thickness_of(const Legs& legs, std::size_t n, const Point& start, const Point& end);
+
+inline double resistance_of(double length, double conductivity) {
+  return conductivity > 0 ? length / conductivity : INFINITY;
+}
+
 // The materials that may show in some part of space: one beneath, and shapes that cover some of it.
 class Layers {
  public:

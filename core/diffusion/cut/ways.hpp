@@ -3,27 +3,10 @@
 // The resistances from a cell's node to its neighbours' nodes, its surfaces and its pieces. Each is
 // exact where u varies only across flat layers. Along an axis, so is the conductance along them.
 
-#include "diffusion/cut/link.hpp"
+#include "diffusion/cut/joint.hpp"
 #include "diffusion/cut/mosaic.hpp"
 
 namespace nijimi::diffusion {
-
-// Where a way enters or leaves a material, and the part of the whole fall in u that lies before it.
-// On the way to a skin, it is instead the resistance that lies after it.
-struct Mark {
-  int material;
-  Point at;
-  double part;
-  bool is_sure = true;  // the way meets the surface squarely, and between its ends
-};
-
-// Across one face, from the lower cell to the upper one.
-struct Joint {
-  Link link;
-  double conductance = 0;  // with tables at their largest, over the mean cell's volume
-  double open_area = 0;    // that is solid on both sides
-  std::vector<Mark> marks;
-};
 
 // From a node to a skin.
 struct Outlet {
