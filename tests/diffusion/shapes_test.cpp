@@ -166,7 +166,7 @@ TEST(Shapes, OnFacesTheyKeepTheBlockedSchedule) {
   EXPECT_EQ(solved.schedule, "mixed-blocked");
 }
 
-TEST(Shapes, PartsThatDoNotTouchKeepTheirOwnHeatOrAreRefused) {
+TEST(Shapes, OnOneRankSeparatePartsKeepTheirOwnHeatOrAreRefused) {
   const std::string gap = R"(
     grid = { cells = [12], size = [1] }
     material = [{ void = true }, { name = "a", conductivity = 2, power = 3, where = "x < 0.52" },
