@@ -48,6 +48,8 @@ def test_a_tighter_tolerance_is_met():
     report = run(SQUARE, "--set", "grid.tolerance=1e-4")
     error = abs(report.number("PROBE.p") - sinh(pi / 2) / sinh(pi))
     assert error < report.number("ERROR.PROBE.p") < 1e-4
+    assert report.number("SURFACE_MIN.y_max") == pytest.approx(0, abs=1e-12)
+    assert report.number("CELLS") < 500**2
 
 
 def test_verify_estimates_the_error_of_the_grid_given():

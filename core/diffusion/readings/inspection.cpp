@@ -102,14 +102,37 @@ void add_held_rim(const Physics& physics, std::size_t held, double value,
   }
 }
 
+// A held side's formula is known out to its edges, half a cell beyond its last faces' middles.
+void add_held_edges(const Physics& physics, const Surface::Site& site, double time,
+                    Inspection& found) {
+  if (site.patch >= side_count || site.skin >= 0) return;
+  const BoundaryCondition& boundary = physics.problem.sides[site.patch];
+  if (!boundary.is_dirichlet || !boundary.outside.formula || !boundary.outside.varies_in_space)
+    return;
+  const Grid& grid = physics.grid();
+  const Point middle = physics.surface.place_of(site);
+  Point at = middle;
+  for (int side = 0; side < 2 * grid.dimensions; ++side) {
+    if (!grid.box().contains(across(site.cell, side)))
+      at[axis_of(side)] = grid.face_centre(site.cell, side)[axis_of(side)];
+  }
+  if (at == middle) return;
+  const double value = boundary.outside.unchecked(site.cell, at, time) - physics.reference;
+  if (!std::isfinite(value)) return;
+  found.patches[site.patch].add(value, at);
+  found.materials[site.material].add(value, at);
+  add_to_insulated_sides(physics.problem, site.cell, value, at, found.patches);
+}
+
 // Returns the states of the skins of irregular cells.
 std::vector<FaceCondition::State> add_faces(const Physics& physics,
                                             const std::vector<Surface::FaceState>& states,
-                                            Inspection& found, Inspection& unsure) {
+                                            double time, Inspection& found, Inspection& unsure) {
   std::vector<FaceCondition::State> on_skins;
   for (std::size_t n = 0; n < states.size(); ++n) {
     const Surface::Site& site = physics.surface.sites()[n];
     if (site.skin >= 0) on_skins.push_back(states[n]);
+    add_held_edges(physics, site, time, found);
     add_held_rim(physics, n, states[n].value, found.patches);
     Inspection& into = site.is_sure ? found : unsure;
     const double drop = states[n].inflow *
@@ -165,7 +188,7 @@ void join_ranks(const Communicator& ranks, std::vector<Span>& spans,
 }  // namespace
 
 template <class Real>
-Inspection inspect(const Physics& physics, const Field<Real>& u, Scope scope) {
+Inspection inspect(const Physics& physics, const Field<Real>& u, double time, Scope scope) {
   const DiffusionCase& problem = physics.problem;
   const int count = problem.material_count();
   const DeviceGeometry grid(problem.grid);
@@ -183,16 +206,16 @@ Inspection inspect(const Physics& physics, const Field<Real>& u, Scope scope) {
       found.patches[side] =
           span_of_insulated_side(physics.medium, grid.geometry, u.read_only(), side);
   }
-  const auto on_skins =
-      scope.has_faces ? add_faces(physics, physics.surface.states(u.read_only()), found, unsure)
-                      : std::vector<FaceCondition::State>{};
+  const auto on_skins = scope.has_faces ? add_faces(physics, physics.surface.states(u.read_only()),
+                                                    time, found, unsure)
+                                        : std::vector<FaceCondition::State>{};
   add_gauges(physics, u.read_only(), on_skins, found, unsure);
   join_ranks(physics.ranks, found.materials, unsure.materials);
   join_ranks(physics.ranks, found.patches, unsure.patches);
   return found;
 }
 
-template Inspection inspect(const Physics&, const Field<float>&, Scope);
-template Inspection inspect(const Physics&, const Field<double>&, Scope);
+template Inspection inspect(const Physics&, const Field<float>&, double, Scope);
+template Inspection inspect(const Physics&, const Field<double>&, double, Scope);
 
 }  // namespace nijimi::diffusion

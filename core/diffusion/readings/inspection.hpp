@@ -47,8 +47,8 @@ struct Scope {
   bool is_highest_only = false;  // of the materials, and at any of its places
 };
 
-// The surface has been set to the time wanted.
+// The surface has been set to that time.
 template <class Real>
-Inspection inspect(const Physics& physics, const Field<Real>& u, Scope scope = {});
+Inspection inspect(const Physics& physics, const Field<Real>& u, double time, Scope scope = {});
 
 }  // namespace nijimi::diffusion

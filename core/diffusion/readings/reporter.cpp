@@ -122,10 +122,10 @@ void Reporter<Real>::look_for_peaks(const Field<Real>& u, double time) {
     physics_.surface.set_time(Period::at(instant));
     return 0.0;
   };
-  add_peaks(
-      probe_values(u, instant, true),
-      solids_.empty() ? Inspection{} : inspect(physics_, u, {or_undefined(set_surface) == 0, true}),
-      time);
+  add_peaks(probe_values(u, instant, true),
+            solids_.empty() ? Inspection{}
+                            : inspect(physics_, u, instant, {or_undefined(set_surface) == 0, true}),
+            time);
 }
 
 template <class Real>
@@ -192,7 +192,7 @@ double Reporter<Real>::scale_of_values(const Field<Real>& u, const Inspection& f
 template <class Real>
 void Reporter<Real>::add_surfaces(const Field<Real>& u, double time, Summary& summary) {
   physics_.surface.set_time(Period::at(time));
-  const Inspection found = inspect(physics_, u);
+  const Inspection found = inspect(physics_, u, time);
   const Extremes range = range_with_surfaces(physics_, u.read_only(), found);
   summary.min = bounded(physics_.reference + range.min);
   summary.max = bounded(physics_.reference + range.max);
@@ -249,7 +249,7 @@ template <class Real>
 Readings Reporter<Real>::readings(const Field<Real>& u, double time, double explicit_step) {
   const std::vector<double> probes = probe_values(u, time, false);
   const std::vector<double> flows = flows_at(u, time, explicit_step);
-  const Inspection found = inspect(physics_, u);
+  const Inspection found = inspect(physics_, u, time);
   const std::vector<double> watts = powers(u, time);
   if (case_.time) add_peaks(probes, found, time);
 
