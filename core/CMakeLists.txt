@@ -30,7 +30,7 @@ add_layer(io
     io/hdf5.cpp io/heading.cpp io/log.cpp io/npy.cpp io/picture.cpp io/png.cpp io/raster.cpp
     io/raw_array.cpp io/result_file.cpp io/series_file.cpp io/stl.cpp io/table.cpp
     io/time_column.cpp io/unit.cpp io/xdmf.cpp
-    plot/canvas.cpp plot/plot.cpp
+    plot/canvas.cpp plot/plot.cpp plot/view.cpp
   USES base
   PRIVATELY hdf5::hdf5 hdf5::hdf5_hl ${hdf5_mpi} fmt::fmt PNG::PNG PkgConfig::cgif
     PkgConfig::udunits libcsv::libcsv $<BUILD_INTERFACE:date::date>)
@@ -74,7 +74,8 @@ add_layer(run
   HOST run/checkpoint.cpp run/end_state.cpp run/error_estimate.cpp run/study.cpp
     run/history_writer.cpp run/map_writer.cpp
     run/npy_writer.cpp run/outputs.cpp run/picture_writer.cpp run/progress.cpp run/provenance.cpp
-    run/result_writer.cpp run/signals.cpp run/time_loop.cpp compare/compare.cpp
+    run/result_writer.cpp run/signals.cpp run/state_arrays.cpp run/time_loop.cpp
+    compare/compare.cpp
   USES model PRIVATELY fmt::fmt ZLIB::ZLIB)
 
 configure_file(model_list.hpp.in model_list.hpp @ONLY)

@@ -29,11 +29,11 @@ Solved::Solved(std::unique_ptr<ModelCase> problem, const Method& method) {
   for (const FieldInfo& each : model.fields()) {
     if (each.role == FieldInfo::Role::internal) continue;
     std::vector<double>& whole = fields[each.name];
-    whole.resize(grid.box().count());
-    visit_slabs(model, each.name, [&](const Box& slab, std::span<const double> values) {
-      visit_cells(slab, [&](const Cell& cell) {
-        whole[grid.box().position(cell)] = values[slab.position(cell)];
-      });
+    const Box all = each.among(grid.box(), grid);
+    whole.resize(all.count());
+    visit_slabs(model, each, [&](const Box& slab, std::span<const double> values) {
+      visit_cells(
+          slab, [&](const Cell& cell) { whole[all.position(cell)] = values[slab.position(cell)]; });
     });
     model.ranks().sum(whole);
   }

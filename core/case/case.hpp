@@ -9,6 +9,7 @@
 
 #include "case/value.hpp"
 #include "grid/grid.hpp"
+#include "plot/view.hpp"
 
 namespace nijimi {
 
@@ -28,12 +29,19 @@ struct Laying {
   double horizon = 0;  // the end of the run that it was laid for
 };
 
+struct Image {
+  std::filesystem::path file;
+  std::string origin{};
+  std::string field{};  // empty for the model's own choice
+  std::optional<plot::Slice> slice{};
+};
+
 struct Output {
   static constexpr double most_frames = 100'000;
 
   std::filesystem::path file, probes;  // empty if not wanted
   std::filesystem::path maps;          // how the names of the maps begin
-  std::vector<std::filesystem::path> images;
+  std::vector<Image> images;
   std::optional<double> every;
   std::vector<std::string> fields{};  // that the file is to have beside the usual ones
   double checkpoint_minutes = 10;     // 0 for none but on a signal

@@ -25,6 +25,28 @@ void read_cells(const Entry& entry, Grid& grid) {
   }
 }
 
+// A name, or { file = ..., field = ..., z = ... }
+Image read_image(const Entry& entry, const ValueReader& values, const Grid& grid) {
+  const Entry file = entry.is_table() ? entry["file"] : entry;
+  Image image{values.path(file), entry.origin()};
+  const std::string extension = io::extension_of(image.file);
+  if (extension != ".png" && extension != ".gif") file.refuse("must end in .png or .gif");
+  if (!entry.is_table()) return image;
+  entry.allow_only({"file", "field", "x", "y", "z"});
+  entry.allow_one_of({"x", "y", "z"});
+  if (entry["field"]) image.field = entry["field"].text();
+  for (int axis = 0; axis < 3; ++axis) {
+    const Entry at = entry[std::string(axis_names[axis])];
+    if (!at) continue;
+    if (grid.dimensions < 3) at.refuse("chooses a slice, which needs a 3-D grid");
+    Point place = grid.origin;
+    place[axis] = at.number();
+    if (!grid.holds(place)) at.refuse("is outside the grid");
+    image.slice = {axis, at.number()};
+  }
+  return image;
+}
+
 }  // namespace
 
 void read_grid(const Entry& entry, bool has_cells, const ValueReader& values, Grid& grid,
@@ -40,6 +62,23 @@ void read_grid(const Entry& entry, bool has_cells, const ValueReader& values, Gr
     grid.size[axis] = size[axis];
   }
   if (entry["origin"]) grid.origin = values.point(entry["origin"]);
+}
+
+void read_graded_axis(const Entry& entry, int axis, bool has_cells, Grid& grid) {
+  const Entry list = entry[grid.axis_name(axis)];
+  const Grid given = grid;
+  std::vector<double> faces;
+  for (const Entry& face : list.list()) faces.push_back(face.number());
+  list.blame([&] { grid.set_faces(axis, std::move(faces)); });
+  if (!has_cells) return;
+  if (axis >= given.dimensions) list.refuse(fmt::format("the grid is {}-D", given.dimensions));
+  const auto differs = [&](double a, double b) { return std::abs(a - b) > 1e-9 * grid.size[axis]; };
+  if (grid.cells != given.cells || differs(grid.size[axis], given.size[axis]) ||
+      (entry["origin"] && differs(grid.origin[axis], given.origin[axis]))) {
+    list.refuse(fmt::format("makes {} cells from {} to {}, unlike cells, size and origin",
+                            grid.cells[axis], brief(grid.origin[axis]),
+                            brief(grid.origin[axis] + grid.size[axis])));
+  }
 }
 
 Time read_time(const Entry& entry) {
@@ -60,11 +99,8 @@ void read_output(const Entry& entry, const ValueReader& values, Case& problem) {
     if (!io::is_result_name(output.file)) file.refuse("must end in .h5, .hdf5 or .nc");
   }
   if (const Entry images = entry["image"]) {
-    for (const Entry& image : images.is_list() ? images.list() : std::vector{images}) {
-      const std::string extension =
-          io::extension_of(output.images.emplace_back(values.path(image)));
-      if (extension != ".png" && extension != ".gif") image.refuse("must end in .png or .gif");
-    }
+    for (const Entry& image : images.is_list() ? images.list() : std::vector{images})
+      output.images.push_back(read_image(image, values, problem.grid));
   }
   if (entry["maps"]) output.maps = values.path(entry["maps"]);
   if (entry["probes"]) output.probes = values.path(entry["probes"]);

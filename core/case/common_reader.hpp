@@ -11,6 +11,9 @@ namespace nijimi {
 void read_grid(const Entry& entry, bool has_cells, const ValueReader& values, Grid& grid,
                bool has_size = false);
 
+// The faces that [grid] lists for an axis. If the grid already has cells, they must agree.
+void read_graded_axis(const Entry& entry, int axis, bool has_cells, Grid& grid);
+
 Time read_time(const Entry& entry);
 void read_output(const Entry& entry, const ValueReader& values, Case& problem);
 

@@ -57,13 +57,13 @@ void ValueReader::require_in_line(const Entry& entry, const io::Raster& file,
       if (std::abs(face - grid.coordinate(axis, n)) <= 0.01 * grid.width(axis, n)) continue;
       entry.refuse(
           fmt::format("{} has other cells than the grid: a face at {} = {:.10g}, not {:.10g}",
-                      entry.text(), axis_names[axis], face, grid.coordinate(axis, n)));
+                      entry.text(), grid.axis_name(axis), face, grid.coordinate(axis, n)));
     }
     if (gap <= 0.01 * grid.spacing(axis)) continue;
     entry.refuse(
         fmt::format("{} does not line up with the grid: {} runs from {:.10g} to {:.10g} in it, and "
                     "from {:.10g} to {:.10g} in the grid",
-                    entry.text(), axis_names[axis], start, end, grid.origin[axis],
+                    entry.text(), grid.axis_name(axis), start, end, grid.origin[axis],
                     grid.origin[axis] + grid.size[axis]));
   }
 }

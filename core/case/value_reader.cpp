@@ -72,7 +72,7 @@ Point ValueReader::point_in_grid(const Entry& entry, const std::string& name) co
   std::vector<std::string> extents;
   extents.reserve(grid.dimensions);
   for (int axis = 0; axis < grid.dimensions; ++axis) {
-    extents.push_back(fmt::format("{} runs from {:.10g} to {:.10g}", axis_names[axis],
+    extents.push_back(fmt::format("{} runs from {:.10g} to {:.10g}", grid.axis_name(axis),
                                   grid.origin[axis], grid.origin[axis] + grid.size[axis]));
   }
   entry.refuse(fmt::format("{} is outside the grid, where {}", name, fmt::join(extents, " and ")));

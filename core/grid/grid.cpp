@@ -21,7 +21,7 @@ void Grid::set_faces(int axis, std::vector<double> coordinates) {
   const auto is_out_of_order = [](double low, double high) { return !(low < high); };
   if (coordinates.size() < 2 || !std::isfinite(coordinates.back() - coordinates.front()) ||
       std::ranges::adjacent_find(coordinates, is_out_of_order) != coordinates.end()) {
-    throw InputError("the faces along " + std::string(axis_names[axis]) +
+    throw InputError("the faces along " + axis_name(axis) +
                      " must be two or more numbers that increase");
   }
   dimensions = std::max(dimensions, axis + 1);
@@ -66,6 +66,10 @@ Point Grid::in_cells(const Point& point) const {
   return place;
 }
 
+double Grid::level_at(double ground, double height) const {
+  return index_at(*this, vertical(), (height - ground) / (1 - ground / lid()));
+}
+
 Box Grid::cells_touching(const Point& point) const {
   Box touching;
   const Point place = in_cells(point);
@@ -98,7 +102,7 @@ std::string Grid::describe(const Point& point) const {
   std::string words;
   for (int axis = 0; axis < dimensions; ++axis) {
     // A map's coordinates have six digits before the point.
-    words += fmt::format("{}{} = {:.{}g}", axis > 0 ? ", " : "", axis_names[axis], point[axis],
+    words += fmt::format("{}{} = {:.{}g}", axis > 0 ? ", " : "", axis_name(axis), point[axis],
                          std::abs(point[axis]) < 1e5 ? 6 : 9);
   }
   return words;

@@ -16,6 +16,27 @@ class Grid : public Geometry {
   static constexpr int most_cells_per_axis = 1'000'000'000;
   static constexpr Count most_cells = Count{1} << 50;
 
+  // If so, the last axis is height, from 0 to a lid, and its levels follow the ground.
+  bool has_height = false;
+  std::shared_ptr<const std::vector<double>> elevations;  // of each column; none if all are 0
+
+  int vertical() const { return dimensions - 1; }
+  double lid() const { return size[vertical()]; }
+  std::string axis_name(int axis) const {
+    return std::string(axis_names[has_height && axis == vertical() ? 2 : axis]);
+  }
+  // The lowest layer of some cells, which is where a field on the ground has its values.
+  Box ground_of(const Box& some) const { return some.with_range(vertical(), 0, 1); }
+  double elevation(int i, int j) const {
+    return elevations ? (*elevations)[(dimensions == 3 ? Count{j} * cells[0] : 0) + i] : 0;
+  }
+  // The true height, over some ground, of a place measured in levels; and the reverse.
+  double height(double ground, double level) const {
+    const double flat = coordinate(vertical(), level);
+    return flat + ground * (1 - flat / lid());
+  }
+  double level_at(double ground, double height) const;
+
   // Grades an axis, whose cells, size and origin follow. Refuses faces that do not increase.
   void set_faces(int axis, std::vector<double> coordinates);
 

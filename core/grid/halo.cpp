@@ -32,7 +32,8 @@ std::vector<Link> halo_links(const LocalGrid& local, const HaloShape& shape) {
     }
     const auto tag = static_cast<int>(directions.position(direction));
     Link link{*peer, tag, static_cast<int>(directions.count()) - 1 - tag, {}, {}};
-    visit_cells(send, [&](const Cell& cell) { link.send.push_back(layout.offset(cell)); });
+    visit_cells(send,
+                [&](const Cell& cell) { link.send.push_back(layout.offset(grid.wrapped(cell))); });
     visit_cells(receive, [&](const Cell& cell) { link.receive.push_back(layout.offset(cell)); });
     links.push_back(std::move(link));
   });

@@ -12,7 +12,8 @@ namespace nijimi {
 std::vector<Link> halo_links(const LocalGrid& local, const HaloShape& shape);
 
 // A halo exchange, and the block split into the work that can and cannot overlap it. Its calls take
-// a field, a std::vector of fields that then travel together, or an Array with a field's layout.
+// a field, or an Array with a field's layout, or a std::vector of fields or of pointers to such
+// arrays, which then travel together.
 class Halo {
  public:
   // The shape is no wider than the one that the layout was made for.
@@ -47,6 +48,11 @@ class Halo {
     std::vector<T*> arrays;
     arrays.reserve(fields.size());
     for (const Field<T>& field : fields) arrays.push_back(field.values.data());
+    return arrays;
+  }
+
+  template <class T>
+  static const std::vector<T*>& arrays_of(const std::vector<T*>& arrays) {
     return arrays;
   }
 

@@ -9,6 +9,7 @@ struct HaloShape {
   int width = 1;             // of the copies of neighbouring blocks' cells
   bool has_corners = false;  // and edges, which a box stencil needs, or a star taken twice
   int wall_width = 1;        // of the ghost cells beyond a wall, which the model sets
+  bool may_lap = false;      // round a periodic axis that is shorter, and not divided
 };
 
 // Where a rank keeps the cells of its block and halo. Fields that share a layout share offsets.

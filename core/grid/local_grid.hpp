@@ -15,7 +15,7 @@ struct LocalGrid {
   // Refuses blocks that are thinner than the halo.
   LocalGrid(const Communicator& all, const Partition& blocks, const HaloShape& shape)
       : ranks(all), partition(blocks), halo_shape(shape), layout(partition, shape) {
-    if (shape.width <= partition.widest_halo()) return;
+    if (shape.width <= partition.widest_halo(shape.may_lap)) return;
     throw InputError("each rank needs " + std::to_string(shape.width) +
                      " cells along a periodic or divided axis, which a grid of " +
                      grid().describe_cells() + " cells lacks; use more cells or fewer ranks");

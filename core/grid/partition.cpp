@@ -56,10 +56,11 @@ std::optional<int> Partition::neighbour(const Cell& direction) const {
   return static_cast<int>(places.position(place));
 }
 
-int Partition::widest_halo() const {
+int Partition::widest_halo(bool may_lap) const {
   int width = std::numeric_limits<int>::max();
   for (int axis = 0; axis < 3; ++axis) {
-    if (has_neighbours(axis)) width = std::min(width, grid_.cells[axis] / blocks_[axis]);
+    if (may_lap ? blocks_[axis] > 1 : has_neighbours(axis))
+      width = std::min(width, grid_.cells[axis] / blocks_[axis]);
   }
   return width;
 }

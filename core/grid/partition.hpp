@@ -28,7 +28,7 @@ class Partition {
   bool has_neighbours(int axis) const { return blocks_[axis] > 1 || grid_.periodic[axis]; }
 
   // The widest halo that every rank's nearest neighbours can fill.
-  int widest_halo() const;
+  int widest_halo(bool may_lap = false) const;
 
  private:
   Grid grid_;

@@ -122,9 +122,11 @@ void Hdf5File::add_array(const std::string& name, const Shape& shape, bool is_si
   const Handle creation(checked(H5Pcreate(H5P_DATASET_CREATE)));
   checked(H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY));
   checked(H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER));
+  const Handle link(checked(H5Pcreate(H5P_LINK_CREATE)));
+  checked(H5Pset_create_intermediate_group(link, 1));
   const Handle created(
       checked(H5Dcreate2(file_, name.c_str(), is_single ? H5T_IEEE_F32LE : H5T_IEEE_F64LE,
-                         space(shape), H5P_DEFAULT, creation, H5P_DEFAULT)));
+                         space(shape), link, creation, H5P_DEFAULT)));
 }
 
 void Hdf5File::make_axis(const std::string& name) {
@@ -155,7 +157,8 @@ std::vector<std::string> Hdf5File::array_names() const {
     std::array<char, 256> name{};
     checked(H5Lget_name_by_idx(file_, "/", H5_INDEX_NAME, H5_ITER_INC, n, name.data(), name.size(),
                                H5P_DEFAULT));
-    names.emplace_back(name.data());
+    if (H5Iget_type(Handle(checked(H5Oopen(file_, name.data(), H5P_DEFAULT)))) == H5I_DATASET)
+      names.emplace_back(name.data());
   }
   return names;
 }

@@ -36,7 +36,7 @@ class Hdf5File {
   bool has(const std::string& name) const;
   Shape shape(const std::string& name) const;
   Count start_of(const std::string& name) const;  // in bytes
-  std::vector<std::string> array_names() const;
+  std::vector<std::string> array_names() const;   // of those that are in no group
 
   void write(const std::string& name, const Shape& start, const Shape& count,
              std::span<const double> values);

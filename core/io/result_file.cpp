@@ -27,6 +27,49 @@ void add_coordinate(Hdf5File& file, const std::string& name, const std::string& 
   }
 }
 
+void add_corners(Hdf5File& file, const Grid& grid) {
+  const Cell counts = corner_counts(grid);
+  const bool has_y = grid.dimensions == 3;
+  file.add_array(corners_name, {counts[2], counts[1], counts[0], 3});
+  for (const Box& slab : slabs({{}, counts})) {
+    std::vector<double> points;
+    visit_cells(slab, [&](const Cell& corner) {
+      double ground = 0;
+      visit_cells({{-1, -1, 0}, {1, 1, 1}}, [&](const Cell& step) {
+        ground += grid.elevation(std::clamp(corner[0] + step[0], 0, counts[0] - 2),
+                                 std::clamp(corner[1] + step[1], 0, counts[1] - 2)) /
+                  4;
+      });
+      points.insert(points.end(),
+                    {grid.coordinate(0, corner[0]),
+                     has_y ? grid.coordinate(1, corner[1]) : corner[1] * grid.spacing(0),
+                     grid.height(ground, corner[2])});
+    });
+    file.write(corners_name, {slab.lo[2], slab.lo[1], slab.lo[0], 0},
+               {slab.extent(2), slab.extent(1), slab.extent(0), 3}, points);
+  }
+}
+
+Box whole_of(const ResultField& field, const Grid& grid) {
+  return field.is_on_ground ? grid.ground_of(grid.box()) : grid.box();
+}
+
+void add_field(Hdf5File& file, const ResultLayout& layout, const ResultField& field) {
+  const Grid& grid = layout.grid;
+  const int dimensions = grid.dimensions - (field.is_on_ground ? 1 : 0);
+  const auto shape = file_order(grid.cells, dimensions);
+  file.add_array(field.name, field.has_frames ? after(layout.frames, shape) : shape,
+                 layout.is_single);
+  if (!field.units.empty()) file.set_text(field.name, "units", field.units);
+  if (field.is_on_ground)
+    file.set_text(field.name, "place", "ground");
+  else if (grid.has_height && field.name != "height")
+    file.set_text(field.name, "coordinates", "height");
+  std::vector<std::string> axes(field.has_frames ? 1 : 0, "time");
+  for (int axis = dimensions - 1; axis >= 0; --axis) axes.push_back(grid.axis_name(axis));
+  file.attach_axes(field.name, axes);
+}
+
 void write_structure(Hdf5File& file, const ResultLayout& layout) {
   const Grid& grid = layout.grid;
   file.set_format("result", format_version);
@@ -38,26 +81,26 @@ void write_structure(Hdf5File& file, const ResultLayout& layout) {
                   grid.coordinates == Coordinates::cylindrical ? "cylindrical" : "spherical");
   }
   add_coordinate(file, "time", "s", layout.frames, [](int) { return NAN; });
-  std::vector<std::string> axes{"time"};
   for (int axis = grid.dimensions - 1; axis >= 0; --axis) {
-    add_coordinate(file, axes.emplace_back(axis_names[axis]), "m", grid.cells[axis],
+    add_coordinate(file, grid.axis_name(axis), "m", grid.cells[axis],
                    [&](int n) { return grid.coordinate(axis, n + 0.5); });
     if (!grid.is_graded()) continue;
-    add_coordinate(file, faces_name(axis), "m", grid.cells[axis] + 1,
+    add_coordinate(file, faces_name(grid.axis_name(axis)), "m", grid.cells[axis] + 1,
                    [&](int n) { return grid.coordinate(axis, n); });
   }
-  const auto shape = file_order(grid.cells, grid.dimensions);
-  for (const ResultField& field : layout.fields) {
-    file.add_array(field.name, field.has_frames ? after(layout.frames, shape) : shape,
-                   layout.is_single);
-    if (!field.units.empty()) file.set_text(field.name, "units", field.units);
-    file.attach_axes(field.name, {axes.begin() + (field.has_frames ? 0 : 1), axes.end()});
-  }
+  for (const ResultField& field : layout.fields) add_field(file, layout, field);
+  if (grid.elevations) add_corners(file, grid);
 }
 
 }  // namespace
 
-std::string faces_name(int axis) { return std::string(axis_names[axis]) + "_faces"; }
+std::string faces_name(const std::string& axis) { return axis + "_faces"; }
+
+Cell corner_counts(const Grid& grid) {
+  const auto [x, y, z] = grid.cells;
+  return grid.has_height && grid.dimensions == 2 ? Cell{x + 1, 2, y + 1}
+                                                 : Cell{x + 1, y + 1, z + 1};
+}
 
 bool is_result_name(const Path& path) {
   const std::string extension = extension_of(path);
@@ -83,8 +126,9 @@ ResultValues::ResultValues(const Path& path, const ResultLayout& layout)
   const Hdf5File structure(path, Hdf5File::Mode::read);
   times_ = {structure.start_of("time"), {1, 1, 1}, false};
   for (const ResultField& field : layout.fields)
-    fields_[field.name] = {{structure.start_of(field.name), layout.grid.cells, layout.is_single},
-                           field.has_frames};
+    fields_[field.name] = {
+        {structure.start_of(field.name), whole_of(field, layout.grid).hi, layout.is_single},
+        field.has_frames};
 }
 
 void ResultValues::write(const std::string& field, Count frame, const Box& box,
@@ -107,7 +151,7 @@ void copy_frames(const Path& from, const Path& to, const ResultLayout& layout,
       // A release may add a map, which is written at the end.
       if (!field.has_frames && (frame > 0 || std::ranges::count(names, field.name) == 0)) continue;
       const StoredField source(from, field.name, frame);
-      for (const Box& slab : slabs(layout.grid.box())) {
+      for (const Box& slab : slabs(whole_of(field, layout.grid))) {
         values.resize(slab.count());
         source.read(slab, values);
         target.write(field.name, frame, slab, values);
@@ -137,7 +181,8 @@ std::vector<std::string> field_names(const Path& path) {
 
 StoredField::StoredField(const Path& path, std::string name, Count frame)
     : file_(path, Hdf5File::Mode::read), name_(std::move(name)) {
-  const auto shape = file_.shape(file_.text("/", "field"));
+  auto shape = file_.shape(file_.text("/", "field"));
+  if (shape.size() > 2 && file_.has_attribute(name_, "place")) shape.erase(shape.begin() + 1);
   dimensions = std::clamp(static_cast<int>(shape.size()) - 1, 0, 3);
   std::copy_n(shape.rbegin(), dimensions, cells.begin());
   if (file_.shape(name_).size() == shape.size()) frame_ = frame;
@@ -152,17 +197,18 @@ void StoredField::read_place() {
            file_.has_attribute("/", "crs_wkt") ? file_.text("/", "crs_wkt") : "",
            ""};
   for (int axis = 0; axis < dimensions; ++axis) {
+    const std::string name(axis_names[axis == 1 && !file_.has("y") ? 2 : axis]);
     const auto centre = [&](Count index) {
       double value = 0;
-      file_.read(std::string(axis_names[axis]), {index}, {1}, std::span(&value, 1));
+      file_.read(name, {index}, {1}, std::span(&value, 1));
       return value;
     };
     place->spacing[axis] = (centre(cells[axis] - 1) - centre(0)) / std::max(cells[axis] - 1, 1);
     place->origin[axis] = centre(0) - place->spacing[axis] / 2;
-    if (!file_.has(faces_name(axis))) continue;
+    if (!file_.has(faces_name(name))) continue;
     std::vector<double>& faces = place->faces[axis];
     faces.resize(cells[axis] + 1);
-    file_.read(faces_name(axis), {0}, {std::ssize(faces)}, faces);
+    file_.read(faces_name(name), {0}, {std::ssize(faces)}, faces);
     place->origin[axis] = faces.front();
     place->spacing[axis] = (faces.back() - faces.front()) / cells[axis];
   }
@@ -190,13 +236,12 @@ std::shared_ptr<Raster> open_last_frame(const Path& path,
   const Count frames = std::ssize(frame_times(path));
   if (frames == 0) throw InputError(path.string() + " has no whole frame");
   const auto names = field_names(path);
-  // Fields beside u only describe it.
-  const bool is_chosen = quantity && names.size() > 1 && std::ranges::count(names, "u") == 0;
+  const std::string main = Hdf5File(path, Hdf5File::Mode::read).text("/", "field");
+  // Fields beside diffusion's u only describe it.
+  const bool is_chosen = quantity && names.size() > 1 && main != "u";
   if (is_chosen && std::ranges::count(names, *quantity) == 0)
     throw InputError(path.string() + " has several fields, but no field for this key");
-  return std::make_shared<StoredField>(
-      path, is_chosen ? *quantity : Hdf5File(path, Hdf5File::Mode::read).text("/", "field"),
-      frames - 1);
+  return std::make_shared<StoredField>(path, is_chosen ? *quantity : main, frames - 1);
 }
 
 }  // namespace nijimi::io

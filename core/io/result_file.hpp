@@ -15,6 +15,7 @@ struct ResultField {
   std::string name;
   std::string units;
   bool has_frames;  // or else one value per cell for the whole run
+  bool is_on_ground = false;
 };
 
 // What a result file holds, with coordinates that netCDF readers find.
@@ -28,7 +29,11 @@ struct ResultLayout {
 };
 
 // Of the array that has a graded grid's faces along an axis.
-std::string faces_name(int axis);
+std::string faces_name(const std::string& axis);
+
+// Of a grid over terrain: the x, y and z of each cell's corners. In x–z, it is one cell thick.
+inline constexpr const char* corners_name = "mesh/corners";
+Cell corner_counts(const Grid& grid);
 
 bool is_result_name(const Path& path);
 

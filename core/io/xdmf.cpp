@@ -41,6 +41,14 @@ constexpr std::string_view graded_frame_pattern = R"(   <Grid GridType="Uniform"
 {faces}    </Geometry>
 )";
 
+constexpr std::string_view terrain_frame_pattern = R"(   <Grid GridType="Uniform">
+    <Time Value="{time}"/>
+    <Topology TopologyType="3DSMesh" Dimensions="{corners}"/>
+    <Geometry GeometryType="XYZ">
+     <DataItem Format="HDF" Dimensions="{corners} 3" DataType="Float" Precision="8">{points}</DataItem>
+    </Geometry>
+)";
+
 constexpr std::string_view faces_pattern =
     R"(     <DataItem Format="{}" Dimensions="{}" DataType="Float" Precision="8">{}</DataItem>
 )";
@@ -69,6 +77,7 @@ std::string describe_field(const Path& result, const ResultLayout& layout, const
                            Count frame) {
   using namespace fmt::literals;
   auto shape = file_order(layout.grid.cells, layout.grid.dimensions);
+  const auto [x, y, z] = corner_counts(layout.grid);
   auto count = shape;
   std::vector<Count> start(shape.size());
   if (field.has_frames) {
@@ -77,7 +86,7 @@ std::string describe_field(const Path& result, const ResultLayout& layout, const
     start.insert(start.begin(), frame);
   }
   return fmt::format(field_pattern, "field"_a = field.name,
-                     "cells"_a = spaced(file_order(layout.grid.cells, 3)), "rank"_a = shape.size(),
+                     "cells"_a = spaced(std::array{z - 1, y - 1, x - 1}), "rank"_a = shape.size(),
                      "start"_a = spaced(start), "stride"_a = spaced(std::vector(shape.size(), 1)),
                      "count"_a = spaced(count), "shape"_a = spaced(shape),
                      "bytes"_a = layout.is_single ? 4 : 8,
@@ -91,26 +100,35 @@ Path xdmf_beside(const Path& result) { return Path(result).replace_extension(".x
 std::string XdmfFile::describe_frame(Count frame, double time) const {
   using namespace fmt::literals;
   const Grid& grid = layout_.grid;
+  const std::string file = escaped(name_for_readers(result_)) + ":/";
+  const std::string corners = spaced(file_order(corner_counts(grid), 3));
+  // The grid's axes that run along x, y and z.
+  const Cell axes = grid.has_height && grid.dimensions == 2 ? Cell{0, 2, 1} : Cell{0, 1, 2};
   const auto thickness = [&](int axis) { return grid.spacing(axis < grid.dimensions ? axis : 0); };
-  const std::string corners =
-      spaced(std::array{grid.cells[2] + 1, grid.cells[1] + 1, grid.cells[0] + 1});
   std::string faces;
-  for (int axis = 0; axis < 3; ++axis) {
+  for (const int axis : axes) {
     faces += axis < grid.dimensions
                  ? fmt::format(faces_pattern, "HDF", grid.cells[axis] + 1,
-                               escaped(name_for_readers(result_)) + ":/" + faces_name(axis))
+                               file + faces_name(grid.axis_name(axis)))
                  : fmt::format(faces_pattern, "XML", 2, spaced(std::array{0.0, thickness(axis)}));
   }
-  std::string xml =
-      grid.is_graded()
-          ? fmt::format(graded_frame_pattern, "time"_a = time, "corners"_a = corners,
-                        "faces"_a = faces)
-          : fmt::format(
-                frame_pattern, "time"_a = time, "corners"_a = corners,
-                "origin"_a = spaced(std::array{grid.origin[2], grid.origin[1], grid.origin[0]}),
-                "spacing"_a = spaced(std::array{thickness(2), thickness(1), thickness(0)}));
-  for (const ResultField& field : layout_.fields)
-    xml += describe_field(result_, layout_, field, frame);
+  std::string xml;
+  if (grid.elevations) {
+    xml = fmt::format(terrain_frame_pattern, "time"_a = time, "corners"_a = corners,
+                      "points"_a = file + corners_name);
+  } else if (grid.is_graded()) {
+    xml = fmt::format(graded_frame_pattern, "time"_a = time, "corners"_a = corners,
+                      "faces"_a = faces);
+  } else {
+    const auto [x, y, z] = axes;
+    xml =
+        fmt::format(frame_pattern, "time"_a = time, "corners"_a = corners,
+                    "origin"_a = spaced(std::array{grid.origin[z], grid.origin[y], grid.origin[x]}),
+                    "spacing"_a = spaced(std::array{thickness(z), thickness(y), thickness(x)}));
+  }
+  for (const ResultField& field : layout_.fields) {
+    if (!field.is_on_ground) xml += describe_field(result_, layout_, field, frame);
+  }
   return xml + "   </Grid>\n";
 }
 

@@ -26,6 +26,12 @@ struct FieldInfo {
   bool is_state = false;  // a checkpoint must keep it
   int copies = 1;         // in the device's memory; 0 if it is derived, or its model counts it
   bool is_always_double = false;
+  bool is_on_ground = false;
+
+  // Where it has values, among the indices of its place on a grid or a block.
+  Box among(const Box& indices, const Grid& grid) const {
+    return is_on_ground ? grid.ground_of(indices) : indices;
+  }
 };
 
 using FieldTable = std::vector<FieldInfo>;

@@ -86,11 +86,11 @@ class Model {
 
 // Calls visit(box, values) for slabs that cover this rank's block.
 template <class Visit>
-void visit_slabs(Model& model, const std::string& field, const Visit& visit) {
+void visit_slabs(Model& model, const FieldInfo& field, const Visit& visit) {
   std::vector<double> values;
-  for (const Box& slab : slabs(model.block())) {
+  for (const Box& slab : slabs(field.among(model.block(), model.local_grid().grid()))) {
     values.resize(slab.count());
-    model.read(field, slab, values);
+    model.read(field.name, slab, values);
     visit(slab, std::span<const double>(values));
   }
 }
@@ -99,8 +99,9 @@ void visit_slabs(Model& model, const std::string& field, const Visit& visit) {
 template <class Visit>
 void visit_state(const Model& model, const Visit& visit) {
   std::vector<double> values;
+  const LocalGrid& local = model.local_grid();
   for (const FieldInfo& field : state_of(model.fields())) {
-    for (const Box& slab : slabs(model.local_grid().layout.owned(field.place))) {
+    for (const Box& slab : slabs(field.among(local.layout.owned(field.place), local.grid()))) {
       values.resize(slab.count());
       visit(field, slab, std::span(values));
     }

@@ -77,15 +77,23 @@ int resident_teams() {
   return teams;
 }
 
+// Shows Kokkos Tools a kernel that Kokkos does not launch.
+template <class Launch>
+void profiled(const char* label, const Launch& launch_kernel) {
+  const bool is_watched = Kokkos::Tools::profileLibraryLoaded();
+  std::uint64_t kernel = 0;
+  if (is_watched) Kokkos::Tools::beginParallelFor(label, 0, &kernel);
+  launch_kernel();
+  check(cudaGetLastError());
+  if (is_watched) Kokkos::Tools::endParallelFor(kernel);
+}
+
 template <class Team>
 void launch(const char* label, Count teams, const Team& team) {
-  const bool profiled = Kokkos::Tools::profileLibraryLoaded();
-  std::uint64_t kernel = 0;
-  if (profiled) Kokkos::Tools::beginParallelFor(label, 0, &kernel);
-  run_team<<<teams, Team::threads, sizeof(typename Team::Shared), Execution().cuda_stream()>>>(
-      team);
-  check(cudaGetLastError());
-  if (profiled) Kokkos::Tools::endParallelFor(kernel);
+  profiled(label, [&] {
+    run_team<<<teams, Team::threads, sizeof(typename Team::Shared), Execution().cuda_stream()>>>(
+        team);
+  });
 }
 
 }  // namespace nijimi::gpu

@@ -8,12 +8,18 @@
 namespace nijimi::plot {
 namespace {
 
-// Lightness is linear in Ottosson's Oklab colour space.
+// Lightness, chroma and hue in degrees, in Ottosson's Oklab colour space.
+std::array<double, 3> ramp_in_oklab(Ramp ramp, double part) {
+  const double arch = std::sin(std::numbers::pi * part);
+  if (ramp == Ramp::warm) return {0.22 + 0.74 * part, 0.085 + 0.095 * arch, 275 + 190 * part};
+  if (ramp == Ramp::blue) return {0.86 - 0.61 * part, 0.085 + 0.06 * arch, 210 + 70 * part};
+  const double away = std::abs(2 * part - 1);
+  return {0.97 - 0.57 * away, 0.16 * std::sin(2 * away), part < 0.5 ? 255.0 : 28.0};
+}
+
 std::array<double, 3> ramp_in_linear_light(Ramp ramp, double part) {
-  const bool is_warm = ramp == Ramp::warm;
-  const double lightness = is_warm ? 0.22 + 0.74 * part : 0.86 - 0.61 * part;
-  const double chroma = 0.085 + (is_warm ? 0.095 : 0.06) * std::sin(std::numbers::pi * part);
-  const double hue = (is_warm ? 275 + 190 * part : 210 + 70 * part) * std::numbers::pi / 180;
+  const auto [lightness, chroma, degrees] = ramp_in_oklab(ramp, part);
+  const double hue = degrees * std::numbers::pi / 180;
   const double a = chroma * std::cos(hue);
   const double b = chroma * std::sin(hue);
   const double l = std::pow(lightness + 0.3963377774 * a + 0.2158037573 * b, 3);
@@ -47,7 +53,15 @@ const std::map<char, std::array<int, 7>>& glyphs() {
       {'s', {0, 0, 15, 16, 14, 1, 30}},    {'t', {8, 8, 30, 8, 8, 8, 6}},
       {'u', {0, 0, 17, 17, 17, 17, 15}},   {'x', {0, 0, 17, 10, 4, 10, 17}},
       {'y', {0, 17, 17, 17, 15, 1, 14}},   {'z', {0, 0, 31, 2, 4, 8, 31}},
-      {'C', {15, 16, 16, 16, 16, 16, 15}}, {'K', {17, 18, 20, 24, 20, 18, 17}}};
+      {'C', {15, 16, 16, 16, 16, 16, 15}}, {'K', {17, 18, 20, 24, 20, 18, 17}},
+      {'b', {16, 16, 30, 17, 17, 17, 30}}, {'c', {0, 0, 15, 16, 16, 16, 15}},
+      {'f', {6, 8, 30, 8, 8, 8, 8}},       {'g', {0, 15, 17, 17, 15, 1, 14}},
+      {'i', {4, 0, 12, 4, 4, 4, 14}},      {'k', {16, 16, 18, 20, 24, 20, 18}},
+      {'l', {12, 4, 4, 4, 4, 4, 14}},      {'n', {0, 0, 30, 17, 17, 17, 17}},
+      {'o', {0, 0, 14, 17, 17, 17, 14}},   {'r', {0, 0, 22, 25, 16, 16, 16}},
+      {'v', {0, 0, 17, 17, 17, 10, 4}},    {'w', {0, 0, 17, 17, 21, 21, 10}},
+      {'/', {1, 1, 2, 4, 8, 16, 16}},      {'P', {30, 17, 17, 30, 16, 16, 16}},
+      {'W', {17, 17, 17, 21, 21, 21, 10}}};
   return shapes;
 }
 
@@ -81,7 +95,8 @@ void Canvas::write(int x, int y, double anchor, std::string_view text) {
   x -= static_cast<int>(anchor * letter_width * static_cast<double>(text.size()));
   for (const char letter : text) {
     const auto glyph = glyphs().find(letter);
-    const int top = y - letter_height / 2 + (letter == 'p' || letter == 'y' ? dot : 0);
+    const int top =
+        y - letter_height / 2 + (letter == 'g' || letter == 'p' || letter == 'y' ? dot : 0);
     for (int n = 0; n < 35 && glyph != glyphs().end(); ++n) {
       if ((glyph->second[n / 5] >> (4 - n % 5) & 1) == 0) continue;
       fill(x + n % 5 * dot, top + n / 5 * dot, dot, dot, black);

@@ -11,7 +11,7 @@ namespace nijimi::plot {
 
 // One palette serves PNG and GIF: a ramp whose lightness changes evenly to the eye, then greys.
 using Colour = std::uint8_t;
-enum class Ramp { warm, blue };
+enum class Ramp { warm, blue, diverging };
 inline constexpr int palette_size = 256;
 inline constexpr int ramp_size = 208;
 constexpr Colour grey(double brightness) {

@@ -3,13 +3,10 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <tuple>
 
 namespace nijimi::plot {
 namespace {
 
-constexpr int longest_side = 640;
-constexpr int shortest_side = 160;
 constexpr int top = 48;
 constexpr int below = 64;
 constexpr int tick_length = 5;
@@ -65,16 +62,6 @@ void outline(Canvas& canvas, int left, int width, int height) {
   canvas.fill(left, top, width, height, white);
 }
 
-// A map keeps its proportions, unless that would make it too thin to read.
-std::pair<int, int> area_in_pixels(const Grid& grid) {
-  if (grid.dimensions == 1) return {longest_side, longest_side * 5 / 8};
-  const double scale = longest_side / std::max(grid.size[0], grid.size[1]);
-  const auto side = [&](int axis) {
-    return std::max(static_cast<int>(std::lround(grid.size[axis] * scale)), shortest_side);
-  };
-  return {side(0), side(1)};
-}
-
 void draw_axes(Canvas& canvas, const Area& area, const std::vector<Tick>& x_ticks,
                const std::vector<Tick>& y_ticks) {
   outline(canvas, area.left, area.width, area.height);
@@ -87,7 +74,6 @@ void draw_axes(Canvas& canvas, const Area& area, const std::vector<Tick>& x_tick
     canvas.write(area.left - 8, area.bottom() - tick.pixel, 1, tick.text);
     canvas.fill(area.left, area.bottom() - tick.pixel, area.width, 1, grey(0.87));
   }
-  canvas.write(area.left + area.width / 2, area.bottom() + 42, 0.5, "x (m)");
 }
 
 void draw_curve(Canvas& canvas, const Area& area, std::span<const double> values) {
@@ -140,13 +126,14 @@ std::vector<Colour> shaded(const Box& samples, const std::vector<double>& height
 }
 
 void draw_map(Canvas& canvas, const Area& area, const Plot& plot, std::span<const double> values) {
-  const Box samples = plot.samples();
+  const Box samples = plot.view.samples();
+  const Colour gap = plot.view.is_aloft() ? grey(0.4) : white;
   const auto relief = plot.relief.empty() ? std::vector<Colour>{} : shaded(samples, plot.relief);
   const double least_shown = std::min(area.high / 100, 0.01);
   visit_cells({{0, 0, 0}, {area.width, area.height, 1}}, [&](const Cell& pixel) {
     const Count n = samples.position(
         {pixel[0] * samples.hi[0] / area.width, pixel[1] * samples.hi[1] / area.height, 0});
-    Colour colour = std::isnan(values[n]) ? white : area.scaled(values[n], ramp_size);
+    Colour colour = std::isnan(values[n]) ? gap : area.scaled(values[n], ramp_size);
     if (!relief.empty() && values[n] < least_shown) colour = relief[n];
     canvas.fill(area.left + pixel[0], area.bottom() - pixel[1], 1, 1, colour);
   });
@@ -165,32 +152,21 @@ void draw_colour_bar(Canvas& canvas, const Area& area, int left,
 
 }  // namespace
 
-Box Plot::samples() const {
-  const auto [width, height] = area_in_pixels(grid);
-  const auto count = [&](int axis, int pixels) {
-    return grid.is_graded(axis) ? pixels : std::min(grid.cells[axis], pixels);
-  };
-  return {{0, 0, 0}, {count(0, width), count(1, height), 1}};
-}
-
-int Plot::sampled_index(int axis, int sample) const {
-  if (!grid.is_graded(axis))
-    return static_cast<int>((sample + 0.5) * grid.cells[axis] / samples().extent(axis));
-  Point place = grid.origin;
-  place[axis] += (sample + 0.5) * grid.size[axis] / samples().extent(axis);
-  return static_cast<int>(grid.in_cells(place)[axis]);
-}
-
 Canvas Plot::draw(std::span<const double> values, double low, double high,
                   const std::string& caption) const {
-  const bool is_curve = grid.dimensions == 1;
-  const double size = std::max(std::abs(low), std::abs(high));
+  const Grid& grid = view.grid();
+  const bool is_curve = view.is_curve();
+  double size = std::max(std::abs(low), std::abs(high));
+  if (style == Style::diverging && !is_curve) {
+    high = size = size > 1e-290 ? size : 1;
+    low = -high;
+  }
   if (high - low <= 1e-12 * size + 1e-290) high += std::max(size, 1.0) / 100;
   const double padding = is_curve ? (high - low) / 20 : 0;
-  Area area{0, 0, 0, low - padding, high + padding};
-  std::tie(area.width, area.height) = area_in_pixels(grid);
+  Area area{0, view.pixels(0), view.pixels(1), low - padding, high + padding};
 
-  const auto along = [&](int axis, int pixels, int gap) {
+  const auto along = [&](int direction, int pixels, int gap) {
+    const int axis = view.axis(direction);
     return ticks(grid.origin[axis], grid.origin[axis] + grid.size[axis], pixels, gap);
   };
   area.is_root = !is_curve && style == Style::layer;
@@ -204,14 +180,17 @@ Canvas Plot::draw(std::span<const double> values, double low, double high,
   const int right =
       is_curve ? 24 : std::max(bar_width + widest(value_ticks) + 24, width_of(label) + 8);
   Canvas canvas(std::max(bar + right, 480), top + area.height + below + 24,
-                style == Style::layer ? Ramp::blue : Ramp::warm);
+                style == Style::layer                    ? Ramp::blue
+                : style == Style::diverging && !is_curve ? Ramp::diverging
+                                                         : Ramp::warm);
 
-  std::string title = caption;
-  if (grid.dimensions == 3)
-    title += "  z = " + brief(grid.coordinate(2, sampled_index(2, 0) + 0.5)) + " m";
+  const std::string slice = view.describe_slice();
+  const std::string title = slice.empty() ? caption : caption + "  " + slice;
   canvas.write(std::max(area.left + area.width / 2, width_of(title) / 2 + 8), canvas.height - 16,
                0.5, title);
-  canvas.write(12, top - 26, 0, is_curve ? label : "y (m)");
+  canvas.write(12, top - 26, 0, is_curve ? label : grid.axis_name(view.axis(1)) + " (m)");
+  canvas.write(area.left + area.width / 2, area.bottom() + 42, 0.5,
+               grid.axis_name(view.axis(0)) + " (m)");
   draw_axes(canvas, area, x_ticks, y_ticks);
   if (is_curve) {
     draw_curve(canvas, area, values);

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "case/identity.hpp"
+#include "run/state_arrays.hpp"
 
 namespace nijimi {
 namespace {
@@ -54,10 +55,7 @@ void Checkpoint::write_structure(std::span<const double> frame_times, double out
   };
   add("frame_times", frame_times);
   for (const auto& [name, numbers] : restart) add(name, numbers);
-  for (const FieldInfo& field : frame_times.empty() ? FieldTable{} : state_of(model_.fields())) {
-    file.add_array(field.name, io::file_shape(case_.grid.box(field.place), case_.grid.dimensions),
-                   model_.is_single() && !field.is_always_double);
-  }
+  if (!frame_times.empty()) add_state_arrays(file, "", model_);
   file.close();
   io::File(io::aside(path_), io::File::Mode::update).reserve_disk_space();
 }
@@ -67,18 +65,7 @@ void Checkpoint::write(std::span<const double> frame_times, double output_checks
   const io::AsideGuard guard(path_);
   model_.ranks().on_first([&] { write_structure(frame_times, output_checksum, restart); });
 
-  if (!frame_times.empty()) {
-    const Hdf5File structure(io::aside(path_), Hdf5File::Mode::read);
-    io::File file(io::aside(path_), io::File::Mode::update);
-    visit_state(model_, [&](const FieldInfo& field, const Box& slab, std::span<double> values) {
-      model_.read_state(field.name, slab, values);
-      io::RawArray{structure.start_of(field.name), case_.grid.box(field.place).hi,
-                   model_.is_single() && !field.is_always_double}
-          .write(file, slab, values);
-    });
-    file.sync();
-  }
-  model_.ranks().barrier();
+  if (!frame_times.empty()) write_state_arrays(io::aside(path_), "", model_);
   model_.ranks().on_first([&] { io::put_in_place(path_); });
 }
 
@@ -103,13 +90,7 @@ std::pair<std::vector<double>, std::optional<double>> Checkpoint::inspect() cons
 void Checkpoint::restore_model() const {
   const Hdf5File file(path_, Hdf5File::Mode::read);
   const auto count = [&](const char* name) { return static_cast<Count>(file.number("/", name)); };
-  const int dimensions = case_.grid.dimensions;
-  visit_state(model_, [&](const FieldInfo& field, const Box& slab, std::span<double> values) {
-    if (count("format_version") == 1 && !file.has(field.name)) return;
-    file.read(field.name, io::file_order(slab.lo, dimensions), io::file_shape(slab, dimensions),
-              values);
-    model_.write_state(field.name, slab, values);
-  });
+  read_state_arrays(file, "", model_, count("format_version") == 1);
 
   RestartState restart = model_.restart_state();  // for its names and sizes
   for (auto& [name, numbers] : restart) {

@@ -3,13 +3,27 @@
 #include "base/error.hpp"
 #include "io/result_file.hpp"
 #include "run/checkpoint.hpp"
+#include "run/state_arrays.hpp"
 
 namespace nijimi {
+namespace {
 
-bool can_keep_end_state(const Model& model) {
+constexpr const char* end_group = "end_state/";
+
+bool frames_show_state(const Model& model) {
   return std::ranges::all_of(state_of(model.fields()), [](const FieldInfo& field) {
     return field.place == Place::centres && field.role != FieldInfo::Role::internal;
   });
+}
+
+}  // namespace
+
+void add_end_fields(io::Hdf5File& result, const Model& model) {
+  if (!frames_show_state(model)) add_state_arrays(result, end_group, model);
+}
+
+void write_end_fields(const io::Path& result, Model& model) {
+  if (!frames_show_state(model)) write_state_arrays(result, end_group, model);
 }
 
 void write_end_state(io::Hdf5File& result, const Clock& clock, const RestartState& restart) {
@@ -44,12 +58,16 @@ void restore_end_state(const io::Path& result, Model& model) {
     if (!numbers.empty()) file.read_numbers("time", "end_" + name, numbers);
   }
 
-  const double zero = model.zero_of_state(restart);
-  visit_state(model, [&](const FieldInfo& field, const Box& slab, std::span<double> values) {
-    io::StoredField(result, field.name, std::ssize(times) - 1).read(slab, values);
-    for (double& value : values) value -= zero;
-    model.write_state(field.name, slab, values);
-  });
+  if (frames_show_state(model)) {
+    const double zero = model.zero_of_state(restart);
+    visit_state(model, [&](const FieldInfo& field, const Box& slab, std::span<double> values) {
+      io::StoredField(result, field.name, std::ssize(times) - 1).read(slab, values);
+      for (double& value : values) value -= zero;
+      model.write_state(field.name, slab, values);
+    });
+  } else {
+    read_state_arrays(file, end_group, model);
+  }
 
   const auto count = [&](const char* name) {
     return static_cast<Count>(file.number("time", name));

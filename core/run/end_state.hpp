@@ -6,8 +6,9 @@
 
 namespace nijimi {
 
-// Whether a result shows all the fields of the state, where the model has them.
-bool can_keep_end_state(const Model& model);
+// If its frames do not show all of the model's state, it has the state's fields in a group too.
+void add_end_fields(io::Hdf5File& result, const Model& model);
+void write_end_fields(const io::Path& result, Model& model);  // on every rank
 
 // A second call changes only the values, so the first must come before the file is in use.
 void write_end_state(io::Hdf5File& result, const Clock& clock, const RestartState& restart);

@@ -21,10 +21,9 @@ class NpyWriter : public OutputWriter {
     const io::AsideGuard guard(path_);
     model_.ranks().on_first([&] { io::create_npy(io::aside(path_), grid.dimensions, array); });
     io::File file(io::aside(path_), io::File::Mode::update);
-    visit_slabs(model_, model_.main_field().name,
-                [&](const Box& slab, std::span<const double> values) {
-                  array.write(file, slab.moved(margin), values);
-                });
+    visit_slabs(model_, model_.main_field(), [&](const Box& slab, std::span<const double> values) {
+      array.write(file, slab.moved(margin), values);
+    });
     file.sync();
     model_.ranks().barrier();
     model_.ranks().on_first([&] { io::put_in_place(path_); });

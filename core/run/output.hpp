@@ -45,7 +45,7 @@ std::unique_ptr<OutputWriter> make_result_writer(const Case& problem, Model& mod
 std::unique_ptr<OutputWriter> make_history_writer(const Case& problem, Model& model);
 std::unique_ptr<OutputWriter> make_map_writer(const Case& problem, Model& model);
 std::unique_ptr<OutputWriter> make_picture_writer(const Case& problem, Model& model,
-                                                  const io::Path& path);
+                                                  const Image& image);
 std::unique_ptr<OutputWriter> make_npy_writer(Model& model, const io::Path& path, int ring);
 
 bool is_spool(const io::Path& path);

@@ -51,7 +51,7 @@ Outputs::Outputs(const Case& problem, Model& model, const RunOptions& options)
   if (!output.file.empty()) writers_.push_back(make_result_writer(problem, model, provenance_));
   if (!output.probes.empty()) writers_.push_back(make_history_writer(problem, model));
   if (!output.maps.empty()) writers_.push_back(make_map_writer(problem, model));
-  for (const io::Path& image : output.images)
+  for (const Image& image : output.images)
     writers_.push_back(make_picture_writer(problem, model, image));
   if (!options.save.empty())
     writers_.push_back(make_npy_writer(model, options.save, options.save_ring));

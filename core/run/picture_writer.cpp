@@ -1,3 +1,6 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include "base/sum.hpp"
 #include "io/gif.hpp"
 #include "io/png.hpp"
@@ -11,21 +14,25 @@ namespace {
 constexpr std::string_view spool_mark = "nijimi gif spool";
 
 // The cells that a picture shows, on every rank.
-std::vector<double> gather_samples(Model& model, const FieldInfo& field, const plot::Plot& plot) {
-  const Box samples = plot.samples();
-  const Box& block = model.block();
+std::vector<double> gather_samples(Model& model, const FieldInfo& field, const plot::View& view) {
+  const Box& samples = view.samples();
   std::vector<double> values(samples.count());
-  std::vector<double> row;
+  std::vector<std::optional<Cell>> cells(samples.hi[0]);
+  std::vector<double> read;
   for (int y = 0; y < samples.hi[1]; ++y) {
-    const int j = plot.sampled_index(1, y);
-    const int k = plot.sampled_index(2, 0);
-    for (const Box& part :
-         slabs(block.clipped({{block.lo[0], j, k}, {block.hi[0], j + 1, k + 1}}))) {
-      row.resize(part.count());
-      model.read(field.name, part, row);
+    Box reach;
+    for (int x = 0; x < samples.hi[0]; ++x) {
+      const auto& cell = cells[x] = view.cell_of({x, y, 0});
+      if (cell) reach = reach.joined(Box::around(*cell));
+      if (!cell) values[samples.position({x, y, 0})] = NAN;
+    }
+    for (const Box& part : slabs(reach.clipped(model.block()))) {
+      read.resize(part.count());
+      model.read(field.name, part, read);
       for (int x = 0; x < samples.hi[0]; ++x) {
-        const int i = plot.sampled_index(0, x);
-        if (part.spans(0, i)) values[samples.position({x, y, 0})] = row[i - part.lo[0]];
+        const auto& cell = cells[x];
+        if (cell && part.contains(*cell))
+          values[samples.position({x, y, 0})] = read[part.position(*cell)];
       }
     }
   }
@@ -40,9 +47,24 @@ std::string label_of(const FieldInfo& field) {
                              : label + " (" + (field.units == "degC" ? "C" : field.units) + ")";
 }
 
-FieldInfo shown_field(const Model& model, bool is_animated) {
+FieldInfo shown_field(const Model& model, const Image& image, bool is_animated) {
   const FieldTable maps = with_role(model.fields(), FieldInfo::Role::map);
-  return is_animated || maps.empty() ? model.main_field() : maps.front();
+  if (image.field.empty()) return is_animated || maps.empty() ? model.main_field() : maps.front();
+  std::vector<std::string> names;
+  for (const FieldInfo& field : model.fields()) {
+    if (field.role == FieldInfo::Role::internal ||
+        (is_animated && field.role != FieldInfo::Role::frames))
+      continue;
+    names.push_back(field.name);
+    if (field.name != image.field) continue;
+    if (field.is_on_ground && image.slice)
+      throw InputError(image.origin + ": " + field.name +
+                       " lies on the ground, so it has no slice");
+    return field;
+  }
+  throw InputError(fmt::format("{}: this run has no field {} to {} (it has: {})", image.origin,
+                               image.field, is_animated ? "animate" : "draw",
+                               fmt::join(names, ", ")));
 }
 
 void widen(Extremes& range, const std::vector<double>& values) {
@@ -51,20 +73,20 @@ void widen(Extremes& range, const std::vector<double>& values) {
   }
 }
 
-// A PNG of the model's first map, or else of the end; or a GIF. A GIF's colours must mean the same
-// in every frame, so its samples wait in a file beside it until the run is over.
+// A PNG, by default of the model's first map or else of the end; or a GIF. A GIF's colours must
+// mean the same in every frame, so its samples wait in a file beside it until the run is over.
 class PictureWriter : public OutputWriter {
  public:
-  PictureWriter(const Case& problem, Model& model, io::Path path)
-      : path_(std::move(path)),
+  PictureWriter(const Case& problem, Model& model, const Image& image)
+      : path_(image.file),
         spool_path_(path_.string() + ".frames"),
         is_animated_(io::extension_of(path_) == ".gif"),
         is_steady_(!problem.time),
         result_(problem.output.file),
         model_(model),
-        field_(shown_field(model, is_animated_)),
-        plot_{problem.grid, label_of(field_), field_.style},
-        frame_bytes_(plot_.samples().count() * Count{sizeof(double)}) {}
+        field_(shown_field(model, image, is_animated_)),
+        plot_{{problem.grid, field_.is_on_ground, image.slice}, label_of(field_), field_.style},
+        frame_bytes_(plot_.view.samples().count() * Count{sizeof(double)}) {}
 
   std::vector<io::Path> paths() const override { return {path_}; }
 
@@ -91,7 +113,7 @@ class PictureWriter : public OutputWriter {
 
   void record(Count frame, const Summary& /*summary*/) override {
     if (!is_animated_) return;
-    const std::vector<double> values = gather_samples(model_, field_, plot_);
+    const std::vector<double> values = gather_samples(model_, field_, plot_.view);
     if (spool_) spool_->write_at(start_of(frame), std::as_bytes(std::span(values)));
   }
 
@@ -101,12 +123,14 @@ class PictureWriter : public OutputWriter {
 
   void finish() override {
     for (const FieldInfo& field : model_.fields()) {
-      if (field.style == plot::Style::relief) plot_.relief = gather_samples(model_, field, plot_);
+      if (field.style == plot::Style::relief && field_.style == plot::Style::layer &&
+          !plot_.view.is_aloft())
+        plot_.relief = gather_samples(model_, field, plot_.view);
     }
     if (spool_) write_animation(*spool_);
     if (is_animated_) return;
 
-    const std::vector<double> values = gather_samples(model_, field_, plot_);
+    const std::vector<double> values = gather_samples(model_, field_, plot_.view);
     Extremes range;
     widen(range, values);
     if (model_.ranks().is_first())
@@ -124,9 +148,9 @@ class PictureWriter : public OutputWriter {
     for (Count frame = 0; frame < frames; ++frame) {
       io::StoredField field(result_, field_.name, frame);
       std::vector<double> values;
-      visit_cells(plot_.samples(), [&](const Cell& sample) {
-        values.push_back(field.at({plot_.sampled_index(0, sample[0]),
-                                   plot_.sampled_index(1, sample[1]), plot_.sampled_index(2, 0)}));
+      visit_cells(plot_.view.samples(), [&](const Cell& sample) {
+        const auto cell = plot_.view.cell_of(sample);
+        values.push_back(cell ? field.at(*cell) : NAN);
       });
       spool.write_at(spool.size(), std::as_bytes(std::span(values)));
     }
@@ -138,7 +162,7 @@ class PictureWriter : public OutputWriter {
   }
 
   void write_animation(io::File& spool) {
-    std::vector<double> values(plot_.samples().count());
+    std::vector<double> values(plot_.view.samples().count());
     const auto load = [&](Count frame) {
       spool.read_at(start_of(frame), std::as_writable_bytes(std::span(values)));
     };
@@ -172,8 +196,8 @@ bool is_spool(const io::Path& path) {
 }
 
 std::unique_ptr<OutputWriter> make_picture_writer(const Case& problem, Model& model,
-                                                  const io::Path& path) {
-  return std::make_unique<PictureWriter>(problem, model, path);
+                                                  const Image& image) {
+  return std::make_unique<PictureWriter>(problem, model, image);
 }
 
 }  // namespace nijimi

@@ -13,13 +13,14 @@ class ResultWriter : public OutputWriter {
       : path_(problem.output.file),
         identity_(problem.identity),
         model_(model),
-        provenance_(can_keep_end_state(model) ? provenance : std::nullopt),
+        provenance_(provenance),
         layout_{problem.grid, problem.coordinate_system,  0,
                 {},           model.has_single_results(), problem.text},
         xdmf_(path_, layout_) {
     for (const FieldInfo& field : model.fields()) {
       if (field.role != FieldInfo::Role::internal)
-        layout_.fields.push_back({field.name, field.units, field.role == FieldInfo::Role::frames});
+        layout_.fields.push_back(
+            {field.name, field.units, field.role == FieldInfo::Role::frames, field.is_on_ground});
     }
   }
 
@@ -40,9 +41,13 @@ class ResultWriter : public OutputWriter {
         if (!provenance_) return;
         provenance_->stamp(file, "time");
         write_end_state(file, model_.clock(), restart);
+        add_end_fields(file, model_);
       });
       if (frames.recorded > 0) io::copy_frames(path_, io::aside(path_), layout_, frames.so_far());
     });
+    if (provenance_ && frames.recorded == layout_.frames &&
+        model_.ranks().max(new_file_ ? 1 : 0) > 0)
+      write_end_fields(io::aside(path_), model_);
   }
 
   void open(const Frames& frames) override {
@@ -60,6 +65,7 @@ class ResultWriter : public OutputWriter {
     write_fields(*values_, FieldInfo::Role::frames, frame);
     if (frame == 0) write_fields(*values_, FieldInfo::Role::fixed, frame);
     if (frame == 0 || is_last) write_fields(*values_, FieldInfo::Role::map, frame);
+    if (is_last && provenance_) write_end_fields(path_, model_);
     const RestartState restart = is_last && provenance_ ? model_.restart_state() : RestartState{};
     model_.ranks().barrier();
     if (!model_.ranks().is_first()) return;
@@ -92,7 +98,7 @@ class ResultWriter : public OutputWriter {
 
   void write_fields(io::ResultValues& file, FieldInfo::Role role, Count frame) {
     for (const FieldInfo& field : with_role(model_.fields(), role)) {
-      visit_slabs(model_, field.name, [&](const Box& slab, std::span<const double> values) {
+      visit_slabs(model_, field, [&](const Box& slab, std::span<const double> values) {
         file.write(field.name, frame, slab, values);
       });
     }

@@ -42,7 +42,7 @@ TEST(Tools, NoFieldIsCopiedWhileStepping) {
       EXPECT_LT(largest_copy, 400 * 300 / 2);
 
       // The watch does see a field when one is read.
-      visit_slabs(model, "u", [](const Box&, std::span<const double>) {});
+      visit_slabs(model, model.main_field(), [](const Box&, std::span<const double>) {});
       EXPECT_EQ(largest_copy, 400 * 300 * sizeof(double));
       tools::set_begin_deep_copy_callback(nullptr);
     }

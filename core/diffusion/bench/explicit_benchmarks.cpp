@@ -75,7 +75,8 @@ class Stepping {
         name, error <= static_cast<double>(total_steps()) * (options_.is_single ? 3e-7 : 1e-15));
     if (name == "TUNED") {
       results.add("TRANSFER.SECONDS", seconds_for(ranks_, [&] {
-                    visit_slabs(*done.model, "u", [](const Box&, std::span<const double>) {});
+                    visit_slabs(*done.model, done.model->main_field(),
+                                [](const Box&, std::span<const double>) {});
                   }));
     }
     return done.rate;

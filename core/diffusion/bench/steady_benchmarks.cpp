@@ -49,13 +49,13 @@ int solved_cube_size(const Options& options) {
 
 double largest_change_in_one_step(Model& model, double end) {
   std::vector<double> before;
-  visit_slabs(model, "u", [&](const Box&, std::span<const double> values) {
+  visit_slabs(model, model.main_field(), [&](const Box&, std::span<const double> values) {
     before.insert(before.end(), values.begin(), values.end());
   });
   model.advance(end, 1);
   double largest = 0;
   auto old = before.begin();
-  visit_slabs(model, "u", [&](const Box&, std::span<const double> values) {
+  visit_slabs(model, model.main_field(), [&](const Box&, std::span<const double> values) {
     for (const double value : values) largest = std::max(largest, std::abs(value - *old++));
   });
   return model.ranks().max(largest);

@@ -10,28 +10,13 @@ constexpr double default_tolerance = 0.01;
 
 Entry faces_along(const Entry& grid, int axis) { return grid[std::string(axis_names[axis])]; }
 
-// If the grid already has cells, a list must agree with them.
 void read_faces(const Entry& entry, bool has_cells, Grid& grid) {
   for (int axis = 0; axis < 3; ++axis) {
     const Entry list = faces_along(entry, axis);
     if (!list) continue;
     if (!has_cells && axis > 0 && !faces_along(entry, axis - 1))
       list.refuse(fmt::format("needs {} too, or else cells and size", axis_names[axis - 1]));
-    const Grid given = grid;
-    std::vector<double> faces;
-    for (const Entry& face : list.list()) faces.push_back(face.number());
-    list.blame([&] { grid.set_faces(axis, std::move(faces)); });
-    if (!has_cells) continue;
-    if (axis >= given.dimensions) list.refuse(fmt::format("the grid is {}-D", given.dimensions));
-    const auto differs = [&](double a, double b) {
-      return std::abs(a - b) > 1e-9 * grid.size[axis];
-    };
-    if (grid.cells != given.cells || differs(grid.size[axis], given.size[axis]) ||
-        (entry["origin"] && differs(grid.origin[axis], given.origin[axis]))) {
-      list.refuse(fmt::format("makes {} cells from {} to {}, unlike cells, size and origin",
-                              grid.cells[axis], brief(grid.origin[axis]),
-                              brief(grid.origin[axis] + grid.size[axis])));
-    }
+    read_graded_axis(entry, axis, has_cells, grid);
   }
 }
 
