@@ -69,6 +69,7 @@ add_layer(model
 # The first is the default.
 add_model(diffusion)
 add_model(flood)
+add_model(atmosphere)
 
 add_layer(run
   HOST run/checkpoint.cpp run/end_state.cpp run/error_estimate.cpp run/study.cpp

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "atmosphere/dynamics/stepper.hpp"
+#include "atmosphere/sampling.hpp"
+
+namespace nijimi::atmosphere {
+
+// How many cells the host works on at a time.
+inline constexpr Count cells_per_slab = Count{1} << 18;
+
+// Fills in the base state and the initial one.
+template <class Real>
+void set_start(const Domain& domain, const BaseProfile& profile, const BaseSampler& sampler,
+               Storage<Real>& storage, Stepper<Real>& stepper);
+
+}  // namespace nijimi::atmosphere
