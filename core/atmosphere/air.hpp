@@ -26,7 +26,7 @@ enum Species { vapour, cloud, rain };
 inline constexpr int species_count = 3;
 
 // (1 + x)^exponent − 1 by the binomial series, which keeps a small change exact. For the exponents
-// γ and 1/γ it is within 1e-8 up to |x| = 0.2.
+// γ and 1/γ it is within 1e-8 up to |x| = 0.2, and 1e-5 up to 0.45.
 template <int Term = 1, class Real>
 NIJIMI_INLINE Real power_change(Real x, double exponent, double coefficient = 1) {
   const double own = coefficient * (exponent - (Term - 1)) / Term;

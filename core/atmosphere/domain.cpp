@@ -34,10 +34,6 @@ Box Domain::reaching(Box part, int below, int above) const {
   return part;
 }
 
-Box Domain::beside(const Side& side) const {
-  return layer_at(block, 2 * box_axis(side.axis) + (side.outward < 0 ? 0 : 1));
-}
-
 // In x–z, Grid::describe takes the second for the height.
 Point Domain::place(double i, double j, double height) const {
   const Grid& grid = problem.grid;

@@ -29,8 +29,6 @@ struct Domain {
   Box stored() const { return local.layout.stored.with_range(1, 0, block.hi[1]); }
   // A part of the block, reaching out of it where it is at an edge.
   Box reaching(Box part, int below, int above) const;
-  // The block's cells that lie along a side, and their faces on it.
-  Box beside(const Side& side) const;
   Box faces_on(const Side& side) const {
     return block.with_range(box_axis(side.axis), side.face(), side.face() + 1);
   }

@@ -6,7 +6,7 @@ namespace nijimi::atmosphere {
 namespace {
 
 // The equation of state's series holds this far.
-constexpr double most_pressure_change = 0.25;
+constexpr double most_pressure_change = 0.5;
 
 class Disturber {
  public:
@@ -71,7 +71,7 @@ class Disturber {
     const Value& warming = initial_.temperature.is_zero() ? initial_.theta : initial_.temperature;
     require(std::abs(pressure_change) <= most_pressure_change * base.pressure,
             initial_.is_hydrostatic ? warming : initial_.pressure,
-            "changes the pressure by more than a quarter");
+            "changes the pressure by more than half");
     Mixture air = base.mixture;
     air.theta +=
         sample(warming, cell, height) / (initial_.temperature.is_zero() ? 1 : exner(pressure));

@@ -38,7 +38,7 @@ class AtmosphereModel : public Model {
     const Count cells = domain_.block.count();
     return Storage<Real>::bytes_for(domain_) + sizeof(BaseAir) * profile_.rows().size() +
            static_cast<double>(24 * (domain_.stored().count() - cells) +
-                               sizeof(InitialAir) * std::min(cells, cells_per_slab));
+                               sizeof(InitialAir) * std::min(cells, cells_per_slab(domain_.block)));
   }
 
   void start() override {

@@ -124,7 +124,7 @@ void set_start(const Domain& domain, const BaseProfile& profile, const BaseSampl
   };
   const int levels = domain.problem.levels();
   for (const Box& feet :
-       slabs(Domain::lowest(faces(0).joined(faces(1))), cells_per_slab / levels)) {
+       slabs(Domain::lowest(faces(0).joined(faces(1))), cells_per_slab(domain.block) / levels)) {
     const Box columns = feet.with_range(1, 0, levels);
     const auto air =
         to_device("nijimi::atmosphere::initial", initial_air(domain, profile, columns));

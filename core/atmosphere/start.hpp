@@ -6,7 +6,9 @@
 namespace nijimi::atmosphere {
 
 // How many cells the host works on at a time.
-inline constexpr Count cells_per_slab = Count{1} << 18;
+inline Count cells_per_slab(const Box& block) {
+  return std::clamp<Count>(block.count() / 16, 1 << 14, 1 << 20);
+}
 
 // Fills in the base state and the initial one.
 template <class Real>

@@ -24,7 +24,11 @@ std::vector<Real**> Arrays<Real>::needed_by(const AtmosphereCase& problem) {
     (std::ranges::for_each(groups, [&](Real*& array) { all.push_back(&array); }), ...);
   };
   add(base.wind, now.momentum, next.momentum, air.wind, slow.momentum);
-  if (problem.air.is_moist()) add(base.water, now.water, next.water, air.water, allowance);
+  if (problem.air.is_moist()) {
+    add(now.water, next.water, air.water, allowance);
+    all.insert(all.end(), {&base.water[vapour], &base.water[rain]});
+  }
+  if (problem.air.water) all.push_back(&base.water[cloud]);
   if (problem.needs_mean_fluxes()) add(mean_flux);
   if (problem.mixes()) all.push_back(&viscosity);
   if (problem.has_eddies) all.push_back(&mixing_area);
@@ -51,6 +55,8 @@ Storage<Real>::Storage(const Domain& domain) {
             .data() +
         lead;
   }
+  // The base state has no rain, and those zeros serve for cloud that it lacks too.
+  if (!problem.air.water) this->base.water[cloud] = this->base.water[rain];
   levels_ = to_device("nijimi::atmosphere::levels", levels_of<Real>(problem));
 
   const bool has_y = problem.grid.dimensions == 3;

@@ -41,6 +41,9 @@ class Storage : public Arrays<Real> {
     return {mesh, read_only(this->base), read_only(state), read_only(this->air)};
   }
 
+  // Free between steps, in the block itself.
+  Real* scratch() const { return this->slow.heat; }
+
   Mesh<Real> mesh{};
   Mixing<Real> mixing{};
   const double* elevation = nullptr;  // by column

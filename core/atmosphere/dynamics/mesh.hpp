@@ -86,6 +86,8 @@ template <class Real>
 struct Site {
   Count cell, column;
   const Level<Real>* level;  // [-1] and [1] are its neighbours
+
+  NIJIMI_INLINE Site along_x(int cells) const { return {cell + cells, column + cells, level}; }
 };
 
 template <class Real>
@@ -101,8 +103,28 @@ struct Mesh {
     return {origin + level * up + j * north + i, column_at(i, j), levels + level};
   }
   NIJIMI_INLINE Count column_at(int i, int j) const { return column_origin + j * column_north + i; }
-  NIJIMI_INLINE Count step(int axis) const { return axis == 0 ? 1 : north; }
-  NIJIMI_INLINE Count column_step(int axis) const { return axis == 0 ? 1 : column_north; }
+
+  // The axes are x, y and up.
+  NIJIMI_INLINE Count step(int axis) const { return axis == 0 ? 1 : axis == 1 ? north : up; }
+  NIJIMI_INLINE Count column_step(int axis) const {
+    return axis == 0 ? 1 : axis == 1 ? column_north : 0;
+  }
+  template <int Axis>
+  NIJIMI_INLINE Site<Real> beyond(const Site<Real>& at) const {
+    return {at.cell + step(Axis), at.column + column_step(Axis), at.level + (Axis == 2 ? 1 : 0)};
+  }
+};
+
+// Something on each face of a cell: along x, along y and upwards, the lower face first.
+template <class Real>
+struct OnFaces {
+  Real west, east, south, north, bottom, top;
+
+  // Of fluxes, per unit of volume.
+  NIJIMI_INLINE Real convergence(const Mesh<Real>& mesh, Real per_depth) const {
+    return std::fma(west - east, mesh.per_spacing[0],
+                    std::fma(south - north, mesh.per_spacing[1], (bottom - top) * per_depth));
+  }
 };
 
 template <class Real>

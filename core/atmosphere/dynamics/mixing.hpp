@@ -2,7 +2,6 @@
 
 // Diffusion, ∇·(ρν∇φ′), of departures from the base state: along the levels, and up the columns.
 
-#include "atmosphere/dynamics/advection.hpp"
 #include "atmosphere/dynamics/state.hpp"
 #include "base/order.hpp"
 #include "parallel/quick_math.hpp"
@@ -15,88 +14,36 @@ struct Mixing {
   Real for_wind, for_scalars;
 };
 
-// Down the gradient of change(cell), given Jρν on each face and one over the gaps in ζ.
-template <class Real, class Change>
-NIJIMI_INLINE OnFaces<Real> diffusive_fluxes(const Mesh<Real>& mesh, const Site<Real>& at,
-                                             const OnFaces<Real>& viscosity, Real per_gap_below,
-                                             Real per_gap_above, const Change& change) {
-  const Real own = change(at.cell);
-  const Real per_jacobian = mesh.ground.per_jacobian[at.column];
-  const Real stretch = per_jacobian * per_jacobian;
-  return {viscosity.west * mesh.per_spacing[0] * (change(at.cell - 1) - own),
-          viscosity.east * mesh.per_spacing[0] * (own - change(at.cell + 1)),
-          viscosity.south * mesh.per_spacing[1] * (change(at.cell - mesh.north) - own),
-          viscosity.north * mesh.per_spacing[1] * (own - change(at.cell + mesh.north)),
-          viscosity.bottom * stretch * per_gap_below * (change(at.cell - mesh.up) - own),
-          viscosity.top * stretch * per_gap_above * (own - change(at.cell + mesh.up))};
-}
+inline constexpr int at_centres = -1;
 
-// Of a quantity whose own places have the viscosity that viscosity_at(cell) gives.
-template <class Real, class ViscosityAt>
-NIJIMI_INLINE OnFaces<Real> face_viscosities(const Mesh<Real>& mesh, Count cell,
-                                             const ViscosityAt& viscosity_at) {
-  return on_faces(mesh, cell, [&](int axis, Count face) NIJIMI_INLINE_LAMBDA {
-    return mean(viscosity_at(face), viscosity_at(face - (axis == 2 ? mesh.up : mesh.step(axis))));
-  });
-}
-
-template <class Real>
-NIJIMI_INLINE OnFaces<Real> scalar_mixing(const Mesh<Real>& mesh, const Site<Real>& at,
-                                          const Mixing<Real>& mixing, const Real* value,
-                                          const Real* base) {
-  return diffusive_fluxes(mesh, at,
-                          face_viscosities(mesh, at.cell,
-                                           [&](Count cell) NIJIMI_INLINE_LAMBDA {
-                                             return mixing.for_scalars * mixing.viscosity[cell];
-                                           }),
-                          at.level[0].per_gap, at.level[1].per_gap,
-                          [&](Count cell)
-                              NIJIMI_INLINE_LAMBDA { return value[cell] - base[cell]; });
-}
-
-template <class Real>
-struct MixHeat {
-  Stage<Real> stage;
-  Mixing<Real> mixing;
-  Real* tendency;
-
-  NIJIMI_INLINE void operator()(int i, int level, int j) const {
-    const Site<Real> at = stage.mesh.site(i, level, j);
-    tendency[at.cell] += scalar_mixing(stage.mesh, at, mixing, stage.air.theta, stage.base.theta)
-                             .convergence(stage.mesh, at.level->per_depth);
+// Through a lower face along Axis, of a quantity whose values lie on the faces along Home, or at
+// centres. Only w has no base state.
+template <int Axis, int Home, class Real>
+NIJIMI_INLINE Real diffusive_flux(const Mesh<Real>& mesh, const Site<Real>& at,
+                                  const Mixing<Real>& mixing, const Real* value,
+                                  const Real* base = nullptr) {
+  const Count behind = at.cell - mesh.step(Axis);
+  Real viscosity = 0;
+  if constexpr (Home == at_centres) {
+    viscosity = mixing.for_scalars * mean_behind(mixing.viscosity, at.cell, mesh.step(Axis));
+  } else if constexpr (Home == Axis) {
+    viscosity = mixing.for_wind * mixing.viscosity[behind];
+  } else {
+    viscosity = mixing.for_wind * mean(mean_behind(mixing.viscosity, at.cell, mesh.step(Home)),
+                                       mean_behind(mixing.viscosity, behind, mesh.step(Home)));
   }
-};
-
-template <class Real, int Axis>
-struct MixMomentum {
-  Stage<Real> stage;
-  Mixing<Real> mixing;
-  Real* tendency;
-
-  NIJIMI_INLINE void operator()(int i, int level, int j) const {
-    const Mesh<Real>& mesh = stage.mesh;
-    const Site<Real> at = mesh.site(i, level, j);
-    const Level<Real>* own = at.level;
-    auto viscosity = face_viscosities(mesh, at.cell, [&](Count cell) NIJIMI_INLINE_LAMBDA {
-      return mean_behind(mixing.viscosity, cell, Axis == 2 ? mesh.up : mesh.step(Axis));
-    });
-    Real gain = 0;
-    if constexpr (Axis == 2) {
-      viscosity.bottom = mixing.viscosity[at.cell - mesh.up];
-      viscosity.top = mixing.viscosity[at.cell];
-      gain =
-          diffusive_fluxes(mesh, at, viscosity, own[-1].per_depth, own[0].per_depth,
-                           [&](Count cell) NIJIMI_INLINE_LAMBDA { return stage.air.wind[2][cell]; })
-              .convergence(mesh, own->per_gap);
-    } else {
-      gain = diffusive_fluxes(mesh, at, viscosity, own[0].per_gap, own[1].per_gap,
-                              [&](Count cell)
-                                  NIJIMI_INLINE_LAMBDA { return stage.wind_change(cell, Axis); })
-                 .convergence(mesh, own->per_depth);
-    }
-    tendency[at.cell] = std::fma(mixing.for_wind, gain, tendency[at.cell]);
+  if constexpr (Axis == 2) {
+    const Real* per_jacobian = mesh.ground.per_jacobian + at.column;
+    viscosity *= per_jacobian[0] * per_jacobian[Home == at_centres ? 0 : -mesh.column_step(Home)] *
+                 (Home == 2 ? at.level[-1].per_depth : at.level->per_gap);
+  } else {
+    viscosity *= mesh.per_spacing[Axis];
   }
-};
+  if constexpr (Home == 2)
+    return viscosity * (value[behind] - value[at.cell]);
+  else
+    return viscosity * ((value[behind] - base[behind]) - (value[at.cell] - base[at.cell]));
+}
 
 // Mixing's own factors then hold ν.
 template <class Real>

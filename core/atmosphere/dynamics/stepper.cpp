@@ -3,6 +3,7 @@
 #include "atmosphere/dynamics/acoustic.hpp"
 #include "atmosphere/dynamics/cfl_limit.hpp"
 #include "atmosphere/dynamics/diagnosis.hpp"
+#include "atmosphere/dynamics/flux_loop.hpp"
 #include "atmosphere/dynamics/sides.hpp"
 #include "atmosphere/dynamics/tendencies.hpp"
 #include "atmosphere/moisture/physics.hpp"
@@ -101,7 +102,7 @@ void Stepper<Real>::refresh(const State<Real*>& state) {
   });
 
   const char* label = "nijimi::atmosphere::viscosity";
-  const Box box = domain_.reaching(domain_.block, stencil_reach - 1, stencil_reach - 1);
+  const Box box = domain_.reaching(domain_.block, 1, 1);
   if (case_.has_eddies)
     for_each_cell_fused(label, box,
                         EddyViscosity<Real>{stage, storage_.mixing_area, storage_.viscosity});
@@ -110,29 +111,33 @@ void Stepper<Real>::refresh(const State<Real*>& state) {
 }
 
 template <class Real>
+template <bool Mixes>
+void Stepper<Real>::find_transport(const Stage<Real>& stage) const {
+  const Tendencies<Real*>& slow = storage_.slow;
+  const auto term = [&](Real* tendency) {
+    return SlowTerm<Real>{stage, storage_.mixing, tendency};
+  };
+  const auto with = [&](const auto&... more) {
+    for_each_balance<Real>("nijimi::atmosphere::tendencies", domain_.block,
+                           HorizontalTendency<Real, 0, Mixes>{term(slow.momentum[0])},
+                           HorizontalTendency<Real, 1, Mixes>{term(slow.momentum[1])},
+                           VerticalTendency<Real, Mixes>{term(slow.momentum[2])},
+                           HeatTendency<Real, Mixes>{term(slow.heat)}, more...);
+  };
+  if (case_.air.is_moist())
+    with(MoistExpansion<Real>{term(slow.heat)});
+  else
+    with();
+}
+
+template <class Real>
 void Stepper<Real>::find_slow_terms(const Stage<Real>& stage) const {
   const Box& block = domain_.block;
   const Tendencies<Real*>& slow = storage_.slow;
-  const auto with = [&](const auto&... more) {
-    for_each_cell_fused("nijimi::atmosphere::tendencies", block,
-                        HorizontalTendency<Real, 0>{stage, slow.momentum[0]},
-                        HorizontalTendency<Real, 1>{stage, slow.momentum[1]},
-                        VerticalTendency<Real>{stage, slow.momentum[2]},
-                        HeatTendency<Real>{stage, slow.heat}, more...);
-  };
-  if (case_.air.is_moist())
-    with(MoistExpansion<Real>{stage, slow.heat});
+  if (case_.mixes())
+    find_transport<true>(stage);
   else
-    with();
-
-  const Mixing<Real>& mixing = storage_.mixing;
-  if (case_.mixes()) {
-    for_each_cell_fused("nijimi::atmosphere::mixing", block,
-                        MixMomentum<Real, 0>{stage, mixing, slow.momentum[0]},
-                        MixMomentum<Real, 1>{stage, mixing, slow.momentum[1]},
-                        MixMomentum<Real, 2>{stage, mixing, slow.momentum[2]},
-                        MixHeat<Real>{stage, mixing, slow.heat});
-  }
+    find_transport<false>(stage);
   if (case_.coriolis != 0 || case_.sponge.rate > 0) {
     for_each_cell_fused("nijimi::atmosphere::forcing", block,
                         TurnAndRelax<Real>{stage, slow, static_cast<Real>(case_.coriolis)});
@@ -180,7 +185,7 @@ Lowest Stepper<Real>::strictest_cell() const {
   const Stage<Real> stage = storage_.stage(storage_.now);
   const auto per_courant =
       static_cast<Real>(1 / (case_.air.is_moist() ? moist_courant : dry_courant));
-  Real* const rate = storage_.slow.heat;  // which is free between steps
+  Real* const rate = storage_.scratch();
   if (case_.mixes())
     for_each_cell_fused(label, domain_.block,
                         StepRate<Real, true>{stage, storage_.mixing, per_courant, rate});

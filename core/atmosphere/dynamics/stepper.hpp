@@ -30,6 +30,8 @@ class Stepper {
   void fill_ghosts(const State<Real*>& state) const;
   std::vector<Real*> arrays_of(const State<Real*>& state) const;
   void refresh(const State<Real*>& state);
+  template <bool Mixes>
+  void find_transport(const Stage<Real>& stage) const;
   void find_slow_terms(const Stage<Real>& stage) const;
   template <bool TakesMeans>
   void take_substeps(int count, double seconds);

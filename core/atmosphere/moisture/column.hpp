@@ -5,6 +5,7 @@
 
 #include "atmosphere/dynamics/state.hpp"
 #include "atmosphere/moisture/parcel.hpp"
+#include "parallel/quick_math.hpp"
 
 namespace nijimi::atmosphere {
 
@@ -14,6 +15,7 @@ struct AllColumns {
   Base<const Real*> base;
   State<Real*> state;
   double* rainfall;
+  Real* was_clear;  // 1 or 0
   int levels;
 };
 
@@ -25,7 +27,7 @@ class Column {
       : all_(all),
         foot_(all.mesh.site(i, 0, j)),
         jacobian_(all.mesh.ground.jacobian[foot_.column]),
-        per_jacobian_(1 / jacobian_) {}
+        per_jacobian_(reciprocal(jacobian_)) {}
 
   NIJIMI_INLINE int levels() const { return all_.levels; }
   NIJIMI_INLINE double depth(int level) const { return jacobian_ * foot_.level[level].depth; }
@@ -34,6 +36,11 @@ class Column {
   }
   NIJIMI_INLINE double water(Species species, int level) const {
     return all_.state.water[species][cell(level)] * per_jacobian_;
+  }
+
+  // Whether a scheme for clouds can pass it by: it was clear at the start, and no rain has come.
+  NIJIMI_INLINE bool is_clear(int level) const {
+    return all_.was_clear[cell(level)] != 0 && water(rain, level) < trace_of_water;
   }
 
   NIJIMI_INLINE Parcel parcel(int level) const {

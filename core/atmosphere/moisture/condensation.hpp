@@ -9,8 +9,8 @@ struct Condensation {
   template <class Column>
   NIJIMI_INLINE static void advance(Column& column, double /*seconds*/) {
     for (int level = 0; level < column.levels(); ++level) {
+      if (column.is_clear(level)) continue;
       const Parcel before = column.parcel(level);
-      if (before.is_clear()) continue;
       Parcel air = before;
       air.adjust_to_saturation();
       column.change(level, before, air);

@@ -83,8 +83,8 @@ struct Kessler {
   NIJIMI_INLINE static void advance(Column& column, double seconds) {
     let_rain_fall(column, seconds);
     for (int level = 0; level < column.levels(); ++level) {
+      if (column.is_clear(level)) continue;
       const Parcel before = column.parcel(level);
-      if (before.is_clear()) continue;
       Parcel air = before;
       change_phases(air, seconds);
       column.change(level, before, air);

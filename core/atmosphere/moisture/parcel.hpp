@@ -49,7 +49,8 @@ struct Parcel {
   }
 
   NIJIMI_INLINE bool is_clear() const {
-    return cloud + rain < trace_of_water && vapour <= saturated_vapour();
+    return (cloud + rain < trace_of_water) &
+           (vapour * vapour_gas_constant * temperature <= saturation_pressure(temperature));
   }
 
  private:

@@ -3,10 +3,21 @@
 #include "atmosphere/moisture/column.hpp"
 #include "atmosphere/moisture/condensation.hpp"
 #include "atmosphere/moisture/kessler.hpp"
-#include "parallel/loop.hpp"
+#include "parallel/fused_loop.hpp"
 
 namespace nijimi::atmosphere {
 namespace {
+
+// Most air is, and this pass goes along rows, which is far quicker than up columns.
+template <class Real>
+struct MarkClearAir {
+  AllColumns<Real> all;
+
+  NIJIMI_INLINE void operator()(int i, int level, int j) const {
+    all.was_clear[all.mesh.site(i, level, j).cell] =
+        Column<Real>(all, i, j).parcel(level).is_clear() ? 1 : 0;
+  }
+};
 
 template <class Scheme, class Real>
 struct AdvanceColumn {
@@ -23,8 +34,10 @@ struct AdvanceColumn {
 
 template <class Scheme, class Real>
 void apply_scheme(const Domain& domain, Storage<Real>& storage, double seconds) {
-  const AllColumns<Real> all{storage.mesh, read_only(storage.base), storage.now,
-                             storage.rainfall.data(), domain.problem.levels()};
+  const AllColumns<Real> all{storage.mesh,      read_only(storage.base),
+                             storage.now,       storage.rainfall.data(),
+                             storage.scratch(), domain.problem.levels()};
+  for_each_cell_fused("nijimi::atmosphere::clear_air", domain.block, MarkClearAir<Real>{all});
   const Box feet = Domain::lowest(domain.block);
   for_each_costly_index("nijimi::atmosphere::physics", feet.count(),
                         AdvanceColumn<Scheme, Real>{all, feet, seconds});

@@ -1,29 +1,18 @@
 #include "atmosphere/moisture/transport.hpp"
 
+#include "atmosphere/dynamics/flux_loop.hpp"
 #include "atmosphere/moisture/water_fluxes.hpp"
-#include "parallel/fused_loop.hpp"
 
 namespace nijimi::atmosphere {
 namespace {
 
 template <class Real>
-struct AirFluxes {
-  Mesh<Real> mesh;
+struct AirFlux {
   std::array<Real*, 3> mass_flux;
 
-  NIJIMI_INLINE OnFaces<Real> operator()(const Site<Real>& at) const {
-    return on_faces(mesh, at.cell, [&](int axis, Count cell) NIJIMI_INLINE_LAMBDA {
-      return mass_flux[axis][cell];
-    });
-  }
-};
-
-template <class Real, bool Mixes>
-struct AllowedFluxes {
-  MoveAllowedWater<Real, Mixes> move;
-
-  NIJIMI_INLINE OnFaces<Real> operator()(const Site<Real>& at) const {
-    return move.fluxes.allowed(at, move.allowance);
+  template <int Axis>
+  NIJIMI_INLINE Real flux(const Site<Real>& at) const {
+    return mass_flux[Axis][at.cell];
   }
 };
 
@@ -40,12 +29,10 @@ struct TallySide {
   // The mesh's own rounded lengths are those that the cells' contents are reckoned by.
   NIJIMI_INLINE void operator()(int i, int level, int j) const {
     const Site<Real> at = mesh.site(i, level, j);
-    const OnFaces<Real> flux = fluxes(at);
-    const double inward =
-        side.axis == 0
-            ? double{mesh.per_spacing[0]} * (side.outward < 0 ? flux.west : -flux.east)
-            : double{mesh.per_spacing[1]} * (side.outward < 0 ? flux.south : -flux.north);
-    const double amount = inward * volume_seconds / at.level->per_depth;
+    const double forward = side.axis == 0
+                               ? double{mesh.per_spacing[0]} * fluxes.template flux<0>(at)
+                               : double{mesh.per_spacing[1]} * fluxes.template flux<1>(at);
+    const double amount = -side.outward * forward * volume_seconds / at.level->per_depth;
     Inflows& own = tallies[cells.position({i, level, j})];
     (is_water ? own.water : own.air).add(amount);
     (is_water ? own.gross_water : own.gross_air) += std::abs(amount);
@@ -71,14 +58,14 @@ Transport<Real>::Transport(const Domain& domain, Storage<Real>& storage, const H
   }
   for (const Side& side : domain.sides) {
     if (side.is_open())
-      tallies_.emplace_back(
-          side, zeroed_array<Inflows>("nijimi::atmosphere::inflows", domain.beside(side).count()));
+      tallies_.emplace_back(side, zeroed_array<Inflows>("nijimi::atmosphere::inflows",
+                                                        domain.faces_on(side).count()));
   }
 }
 
 template <class Real>
 void Transport<Real>::carry(double seconds, bool is_last_stage) {
-  if (is_last_stage) tally(false, seconds, AirFluxes<Real>{storage_.mesh, storage_.mean_flux});
+  if (is_last_stage) tally(false, seconds, AirFlux<Real>{storage_.mean_flux});
   if (!domain_.problem.air.is_moist()) return;
   if (domain_.problem.mixes())
     carry_water<true>(seconds, is_last_stage);
@@ -92,17 +79,17 @@ void Transport<Real>::carry_water(double seconds, bool is_last_stage) {
   const auto& [east, north, up] = storage_.mean_flux;
   const auto fluxes_of = [&, mass_flux =
                                  std::array<const Real*, 3>{east, north, up}](Species species) {
-    return WaterFluxes<Real, Mixes>{storage_.mesh,
-                                    mass_flux,
-                                    storage_.air.water[species],
-                                    storage_.base.water[species],
-                                    storage_.mixing,
-                                    storage_.now.water[species],
-                                    static_cast<Real>(seconds)};
+    return WaterFlux<Real, Mixes>{storage_.mesh,
+                                  mass_flux,
+                                  storage_.air.water[species],
+                                  storage_.base.water[species],
+                                  storage_.mixing,
+                                  storage_.now.water[species],
+                                  static_cast<Real>(seconds)};
   };
   const auto for_each_species = [&](const Box& box, const auto& body_for) {
-    for_each_cell_fused("nijimi::atmosphere::water", box, body_for(vapour), body_for(cloud),
-                        body_for(rain));
+    for_each_balance<Real>("nijimi::atmosphere::water", box, body_for(vapour), body_for(cloud),
+                           body_for(rain));
   };
   if (!is_last_stage) {
     return for_each_species(domain_.block, [&](Species species) {
@@ -120,8 +107,7 @@ void Transport<Real>::carry_water(double seconds, bool is_last_stage) {
   };
   halo_.fill_during(std::vector(allowance.begin(), allowance.end()),
                     [&](const Box& part) { for_each_species(part, move); });
-  for (const Species species : {vapour, cloud, rain})
-    tally(true, seconds, AllowedFluxes<Real, Mixes>{move(species)});
+  for (const Species species : {vapour, cloud, rain}) tally(true, seconds, move(species));
 }
 
 template <class Real>
@@ -129,7 +115,7 @@ template <class Fluxes>
 void Transport<Real>::tally(bool is_water, double seconds, const Fluxes& fluxes) {
   const double volume_seconds = seconds * domain_.problem.column_area();
   for (const auto& [side, tallies] : tallies_) {
-    const Box cells = domain_.beside(side);
+    const Box cells = domain_.faces_on(side);
     for_each_cell("nijimi::atmosphere::tally", cells,
                   TallySide<Real, Fluxes>{storage_.mesh, fluxes, side, cells, volume_seconds,
                                           is_water, tallies.data()});

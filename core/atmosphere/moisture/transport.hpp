@@ -40,7 +40,7 @@ class Transport {
   const Domain& domain_;
   Storage<Real>& storage_;
   const Halo& halo_;
-  std::vector<std::pair<Side, Array<Inflows>>> tallies_;  // for each cell beside an open side
+  std::vector<std::pair<Side, Array<Inflows>>> tallies_;  // for each face of an open side
 };
 
 }  // namespace nijimi::atmosphere
