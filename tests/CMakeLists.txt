@@ -38,6 +38,11 @@ if(TARGET nijimi_flood)
     flood/edges_test.cpp flood/order_test.cpp flood/river_test.cpp flood/sides_test.cpp
     flood/structures_test.cpp flood/surface_test.cpp)
 endif()
+if(TARGET nijimi_atmosphere)
+  target_sources(nijimi_tests PRIVATE
+    atmosphere/dynamics_test.cpp atmosphere/moisture_test.cpp atmosphere/reader_test.cpp
+    atmosphere/same_bits_test.cpp atmosphere/sounding_test.cpp)
+endif()
 
 foreach(target nijimi_tests nijimi_kokkos_tests)
   target_include_directories(${target} PRIVATE .)
@@ -60,15 +65,15 @@ function(add_command_line_test name)
     "NIJIMI=$<TARGET_FILE:nijimi>;NIJIMI_MPIEXEC=${MPIEXEC_EXECUTABLE};NIJIMI_GDAL=${NIJIMI_GDAL};\
 NIJIMI_SANITIZE=${NIJIMI_SANITIZE}")
 endfunction()
-foreach(name builtin checkpoints commands effective estimates examples files floods gis machines
-    outputs rasters)
+foreach(name atmosphere builtin checkpoints commands effective estimates examples files floods gis
+    machines outputs rasters)
   add_command_line_test(${name})
 endforeach()
 
 if(NIJIMI_MPI)
   add_command_line_test(ranks)
   set(on_ranks SameBits.*:Steady.*:Builtin.*:Halo.*:Solver.*:Graded.*:OtherModel.*:Sparse.*)
-  string(APPEND on_ranks :Shapes.*:Stl.*:Materials.*:Readings.*)
+  string(APPEND on_ranks :Shapes.*:Stl.*:Materials.*:Readings.*:AirBits.*)
   foreach(count 2 3 4 6)
     add_test(NAME ranks.${count} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
       COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${count} $<TARGET_FILE:nijimi_tests>

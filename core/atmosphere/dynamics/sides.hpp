@@ -47,10 +47,12 @@ struct FillGhosts {
 
 inline constexpr double gravity_wave_speed = 30;
 inline constexpr double lamb_wave_speed = 320;
+inline constexpr double side_grip = 0.2;  // from 0.5 up, sound grows at the side
 
 // The whole tendency of the flow through a side, for a column of its faces. Gravity waves leave by
-// Klemp and Wilhelmson's condition. That alone would let the mass drift without end, so the
-// column's total flow is drawn to Flather's: that of a Lamb wave with the column's pressure.
+// Klemp and Wilhelmson's condition. That alone lets the mass and the wind drift without end, above
+// all where the ground slopes. So, after Flather, they are drawn to the wind that outgoing waves
+// with the column's pressure would have: a Lamb wave for its mean, and gravity waves for the rest.
 template <class Real>
 struct SideTendency {
   Stage<Real> stage;
@@ -67,24 +69,34 @@ struct SideTendency {
       for (int level = 0; level < levels; ++level) tendency[mesh.site(i, level, j).cell] = 0;
       return;
     }
-    Real excess = 0;
-    Real column_mass = 0;
+    // p′/ρ in the cell beside a face.
+    const auto head = [&](const Site<Real>& face) {
+      const Count cell = side.outward < 0 ? face.cell : face.cell + inward;
+      return mesh.ground.jacobian[face.column] * stage.pressure_change(cell) / stage.mass(cell);
+    };
+    Real mass = 0;
+    Real mean_wind = 0;
+    Real mean_head = 0;
     for (int level = 0; level < levels; ++level) {
-      const auto [face, column, own] = mesh.site(i, level, j);
-      const Count cell = side.outward < 0 ? face : face + inward;
-      const Real in_wave =
-          mesh.ground.jacobian[column] * stage.pressure_change(cell) / Real(lamb_wave_speed);
-      excess += own->depth * (stage.mass(cell) * stage.wind_change(face, axis) - outward * in_wave);
-      column_mass += own->depth * stage.mass(cell);
+      const Site<Real> face = mesh.site(i, level, j);
+      const Real weight = face.level->depth * stage.mass(face.cell);
+      mass += weight;
+      mean_wind += weight * stage.wind_change(face.cell, axis);
+      mean_head += weight * head(face);
     }
+    mean_wind /= mass;
+    mean_head /= mass;
+    const Real in_lamb_wave = outward * mean_head / Real(lamb_wave_speed);
+    constexpr Real wave_speed = gravity_wave_speed;
     for (int level = 0; level < levels; ++level) {
-      const Count face = mesh.site(i, level, j).cell;
-      const Real speed =
-          std::max(outward * stage.air.wind[axis][face] + Real(gravity_wave_speed), Real{0});
-      tendency[face] =
-          -stage.mass_on_side(face, axis) * mesh.per_spacing[axis] *
-          (speed * (stage.wind_change(face, axis) - stage.wind_change(face + inward, axis)) +
-           Real(gravity_wave_speed) * excess / column_mass);
+      const Site<Real> face = mesh.site(i, level, j);
+      const Real wind = stage.wind_change(face.cell, axis);
+      const Real in_waves = in_lamb_wave + outward * (head(face) - mean_head) / wave_speed;
+      const Real speed = std::max(outward * stage.air.wind[axis][face.cell] + wave_speed, Real{0});
+      tendency[face.cell] =
+          -stage.mass_on_side(face.cell, axis) * mesh.per_spacing[axis] *
+          (speed * (wind - stage.wind_change(face.cell + inward, axis)) +
+           wave_speed * (mean_wind - in_lamb_wave + Real(side_grip) * (wind - in_waves)));
     }
   }
 };
