@@ -22,7 +22,7 @@ struct QuantityAt {
 
   NIJIMI_INLINE double operator()(int i, int level, int j) const {
     const auto [cell, column, own] = stage.mesh.site(i, level, j);
-    const auto centred = [at = cell](const Real* wind, Count step) {
+    const auto centred = [at = cell](const Real* wind, Offset step) {
       return mean<double>(wind[at], wind[at + step]);
     };
     // clang-format off
@@ -47,20 +47,20 @@ struct QuantityAt {
   }
 
   NIJIMI_INLINE bool is_moist() const { return stage.state.water[vapour] != nullptr; }
-  NIJIMI_INLINE double mass(Count cell) const {
+  NIJIMI_INLINE double mass(Offset cell) const {
     return double{stage.base.mass[cell]} + stage.state.mass[cell];
   }
-  NIJIMI_INLINE double liquid(Count cell) const {
+  NIJIMI_INLINE double liquid(Offset cell) const {
     return double{stage.state.water[cloud][cell]} + stage.state.water[rain][cell];
   }
-  NIJIMI_INLINE double water(Count cell) const {
+  NIJIMI_INLINE double water(Offset cell) const {
     return is_moist() ? stage.state.water[vapour][cell] + liquid(cell) : 0;
   }
-  NIJIMI_INLINE double per_dry_air(const Real* amount, Count cell) const {
+  NIJIMI_INLINE double per_dry_air(const Real* amount, Offset cell) const {
     return is_moist() ? amount[cell] / (mass(cell) - water(cell)) : 0;
   }
 
-  NIJIMI_INLINE double theta_change(Count cell) const {
+  NIJIMI_INLINE double theta_change(Offset cell) const {
     const double undisturbed = stage.base.theta[cell];
     const double change =
         (stage.state.heat[cell] - undisturbed * stage.state.mass[cell]) / mass(cell);

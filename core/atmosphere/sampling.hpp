@@ -13,11 +13,11 @@ struct BaseSampler {
   const double* elevation;  // by column
   double lid;
 
-  NIJIMI_INLINE double jacobian(Count column) const { return 1 - elevation[column] / lid; }
-  NIJIMI_INLINE double height(Count column, int level) const {
+  NIJIMI_INLINE double jacobian(Offset column) const { return 1 - elevation[column] / lid; }
+  NIJIMI_INLINE double height(Offset column, int level) const {
     return elevation[column] + centres[level] * jacobian(column);
   }
-  NIJIMI_INLINE BaseAir at(Count column, int level) const {
+  NIJIMI_INLINE BaseAir at(Offset column, int level) const {
     return table.at(height(column, level));
   }
 };

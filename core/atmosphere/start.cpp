@@ -20,7 +20,7 @@ struct SetBase {
     base.theta[cell] = static_cast<Real>(air.mixture.moist_theta());
     base.pressure[cell] = static_cast<Real>(air.pressure);
     const auto on_face = [&](int axis, bool has_behind) {
-      const Count behind = has_behind ? column - mesh.column_step(axis) : column;
+      const Offset behind = has_behind ? column - mesh.column_step(axis) : column;
       return static_cast<Real>(
           sampler.table.at(mean(sampler.height(column, level), sampler.height(behind, level)))
               .wind[axis]);
@@ -63,7 +63,7 @@ struct SetAir {
   const InitialAir* all;
 
   NIJIMI_INLINE void operator()(int i, int level, int j) const {
-    const Count cell = mesh.site(i, level, j).cell;
+    const Offset cell = mesh.site(i, level, j).cell;
     const InitialAir& air = all[box.position({i, level, j})];
     const double mass = base.mass[cell];
     state.mass[cell] = static_cast<Real>(mass * air.denser);
@@ -84,7 +84,7 @@ struct SetMomentum {
   Real openness;
 
   NIJIMI_INLINE void operator()(int i, int level, int j) const {
-    const Count cell = stage.mesh.site(i, level, j).cell;
+    const Offset cell = stage.mesh.site(i, level, j).cell;
     const Real* base = axis == 0 ? stage.base.wind[0] : stage.base.wind[1];
     momentum[cell] = openness * stage.mass_on_side(cell, axis) * (base[cell] + momentum[cell]);
   }

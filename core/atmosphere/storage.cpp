@@ -40,7 +40,7 @@ double Storage<Real>::bytes_for(const Domain& domain) {
   const Layout& layout = domain.local.layout;
   const auto arrays = std::ssize(Arrays<Real>().needed_by(domain.problem));
   const Count each = layout.size * sizeof(Real) + arrays * stagger_bytes / 2;
-  const Count column = sizeof(GroundPlanes<Real>) + 2 * sizeof(double);
+  const Offset column = sizeof(GroundPlanes<Real>) + 2 * sizeof(double);
   return static_cast<double>(arrays * each + column * plane_size(layout));
 }
 
@@ -48,6 +48,8 @@ template <class Real>
 Storage<Real>::Storage(const Domain& domain) {
   const AtmosphereCase& problem = domain.problem;
   const Layout& layout = domain.local.layout;
+  if (layout.size > std::numeric_limits<Offset>::max())
+    throw InputError("one GPU takes under 2^31 cells of air; use more ranks");
   for (Real** array : this->needed_by(problem)) {
     const Count lead = std::ssize(memory_) * stagger_bytes / sizeof(Real);
     *array =
@@ -60,11 +62,14 @@ Storage<Real>::Storage(const Domain& domain) {
   levels_ = to_device("nijimi::atmosphere::levels", levels_of<Real>(problem));
 
   const bool has_y = problem.grid.dimensions == 3;
-  mesh.origin = layout.origin;
-  mesh.up = layout.stride[1];
-  mesh.north = has_y ? layout.stride[2] : 0;
-  mesh.column_north = has_y ? layout.stride[1] : 0;
-  mesh.column_origin = -layout.stored.lo[0] - layout.stored.lo[2] * mesh.column_north;
+  const Cell& first = domain.block.lo;
+  mesh.first_i = first[0];
+  mesh.first_j = first[2];
+  mesh.origin = static_cast<Offset>(layout.offset(first));
+  mesh.up = static_cast<Offset>(layout.stride[1]);
+  mesh.north = static_cast<Offset>(has_y ? layout.stride[2] : 0);
+  mesh.column_north = has_y ? mesh.up : 0;
+  mesh.column_origin = halo_width + halo_width * mesh.column_north;
   for (int axis = 0; axis < 2; ++axis)
     mesh.per_spacing[axis] =
         static_cast<Real>(problem.varies_along(axis) ? 1 / problem.spacing(axis) : 0);
@@ -84,7 +89,7 @@ void Storage<Real>::lay_ground(const Domain& domain) {
   const Box feet = Domain::lowest(domain.stored());
   for_each_on_host(feet.count(), [&](Count n) {
     const auto [i, level, j] = feet.cell_at(n);
-    const Count column = mesh.column_at(i, j);
+    const Offset column = mesh.column_at(i, j);
     const GroundPlanes<double> own = ground_at(domain.problem, i, j);
     planes.pair_with(own,
                      [&](auto& plane, double value) { plane[column] = static_cast<Real>(value); });

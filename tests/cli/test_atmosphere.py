@@ -128,9 +128,8 @@ def test_a_section_shows_the_ground_where_it_is():
     nijimi("run", "case.toml", *SECTION, "--set=output.image='w.png'")
     area = plot_area("w.png")
     is_ground = (np.ptp(area, axis=2) == 0) & (area[..., 0] < 128)
-    heights = 6000 * is_ground.mean(axis=0)
-    x = (np.arange(len(heights)) + 0.5) / len(heights) * 24e3 - 12e3
-    centres = np.floor(x / 1000) * 1000 + 500
+    centres = np.arange(-11500, 12000, 1000)
+    heights = 6000 * is_ground.mean(axis=0)[(centres + 12000) * area.shape[1] // 24000]
     assert np.allclose(heights, 1500 * np.exp(-((centres / 4000) ** 2)), atol=20)
 
 

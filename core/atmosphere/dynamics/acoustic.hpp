@@ -18,11 +18,13 @@ inline constexpr double divergence_damping = 0.1;
 template <class Real>
 struct MeanFluxes {
   std::array<Real*, 3> flux;
-  Real share;   // of one substep
-  Real so_far;  // 0 in the first substep, and then 1
+  Real share;  // of one substep
+  // In the first substep 0, with arrays that it reads anyway; then 1, with `flux`.
+  Real so_far;
+  std::array<const Real*, 3> earlier;
 
-  NIJIMI_INLINE Real with(int axis, Count cell, Real more) const {
-    return std::fma(share, more, so_far * flux[axis][cell]);
+  NIJIMI_INLINE Real with(int axis, Offset cell, Real more) const {
+    return std::fma(share, more, so_far * earlier[axis][cell]);
   }
 };
 

@@ -8,7 +8,7 @@ namespace nijimi::atmosphere {
 
 // Through the face between value[-step] and value[0].
 template <class Real>
-NIJIMI_INLINE Real advected(Real mass_flux, const Real* value, Count step,
+NIJIMI_INLINE Real advected(Real mass_flux, const Real* value, Offset step,
                             const FaceWeights<Real>& weights) {
   using std::fma;
   const Real centred = fma(weights.centred[0], value[0] + value[-step],

@@ -31,8 +31,8 @@ struct StepRate {
   NIJIMI_INLINE void operator()(int i, int level, int j) const {
     const Mesh<Real>& mesh = stage.mesh;
     const Site<Real> at = mesh.site(i, level, j);
-    const Count cell = at.cell;
-    const auto fastest = [&](const Real* field, Count step) NIJIMI_INLINE_LAMBDA {
+    const Offset cell = at.cell;
+    const auto fastest = [&](const Real* field, Offset step) NIJIMI_INLINE_LAMBDA {
       return larger(std::abs(field[cell]), std::abs(field[cell + step]));
     };
     const auto [per_dx, per_dy] = mesh.per_spacing;

@@ -63,7 +63,7 @@ struct DiagnoseWater {
   std::array<Real*, species_count> parts;
 
   NIJIMI_INLINE void operator()(int i, int level, int j) const {
-    const Count cell = mesh.site(i, level, j).cell;
+    const Offset cell = mesh.site(i, level, j).cell;
     const Real per_mass = reciprocal(whole_mass(base, state, cell));
     const std::array water{state.water[vapour][cell], state.water[cloud][cell],
                            state.water[rain][cell]};

@@ -8,9 +8,9 @@ namespace nijimi::atmosphere {
 
 // The mean of four faces, for the wind across an axis on a face of that axis.
 template <int Axis, class Real, class WindAt>
-NIJIMI_INLINE Real cross_wind(const Mesh<Real>& mesh, Count cell, const WindAt& wind_at) {
-  const Count behind = cell - mesh.step(Axis);
-  const Count across = mesh.step(1 - Axis);
+NIJIMI_INLINE Real cross_wind(const Mesh<Real>& mesh, Offset cell, const WindAt& wind_at) {
+  const Offset behind = cell - mesh.step(Axis);
+  const Offset across = mesh.step(1 - Axis);
   return mean(mean(wind_at(cell), wind_at(cell + across)),
               mean(wind_at(behind), wind_at(behind + across)));
 }
@@ -25,7 +25,7 @@ struct TurnAndRelax {
   template <int Axis>
   NIJIMI_INLINE Real horizontal(const Site<Real>& at) const {
     const Mesh<Real>& mesh = stage.mesh;
-    const Real across = cross_wind<Axis>(mesh, at.cell, [&](Count cell) NIJIMI_INLINE_LAMBDA {
+    const Real across = cross_wind<Axis>(mesh, at.cell, [&](Offset cell) NIJIMI_INLINE_LAMBDA {
       return stage.wind_change(cell, 1 - Axis);
     });
     const Real rate = mean_behind(mesh.ground.sponge, at.column, mesh.column_step(Axis));
@@ -35,7 +35,7 @@ struct TurnAndRelax {
 
   NIJIMI_INLINE void operator()(int i, int level, int j) const {
     const Site<Real> at = stage.mesh.site(i, level, j);
-    const Count cell = at.cell;
+    const Offset cell = at.cell;
     const Real rate = stage.mesh.ground.sponge[at.column];
     const Real eastward = slow.momentum[0][cell] + horizontal<0>(at);
     const Real northward = slow.momentum[1][cell] + horizontal<1>(at);
@@ -59,7 +59,7 @@ struct GroundFriction {
   template <int Axis>
   NIJIMI_INLINE Real rate(const Site<Real>& at) const {
     const Mesh<Real>& mesh = stage.mesh;
-    const Count step = mesh.column_step(Axis);
+    const Offset step = mesh.column_step(Axis);
     const Real per_depth =
         at.level->per_depth * mean_behind(mesh.ground.per_jacobian, at.column, step);
     if (is_no_slip) {
@@ -67,7 +67,7 @@ struct GroundFriction {
              stage.mass_on_side(at.cell, Axis) * per_depth * per_depth;
     }
     const Real along = stage.air.wind[Axis][at.cell];
-    const Real across = cross_wind<Axis>(mesh, at.cell, [&](Count cell) NIJIMI_INLINE_LAMBDA {
+    const Real across = cross_wind<Axis>(mesh, at.cell, [&](Offset cell) NIJIMI_INLINE_LAMBDA {
       return stage.air.wind[1 - Axis][cell];
     });
     return mean_behind(mesh.ground.drag, at.column, step) *

@@ -14,6 +14,13 @@
 
 namespace nijimi::atmosphere {
 
+// Of a cell in an array. A GPU's 64-bit sums take two instructions and two registers.
+#ifdef __CUDACC__
+using Offset = int;
+#else
+using Offset = Count;
+#endif
+
 // Fifth-order fluxes reach three cells, and the wind there needs the mass of one more.
 inline constexpr int stencil_reach = 3;
 inline constexpr int halo_width = stencil_reach + 1;
@@ -84,7 +91,7 @@ struct GroundPlanes {
 
 template <class Real>
 struct Site {
-  Count cell, column;
+  Offset cell, column;
   const Level<Real>* level;  // [-1] and [1] are its neighbours
 
   NIJIMI_INLINE Site along_x(int cells) const { return {cell + cells, column + cells, level}; }
@@ -92,21 +99,25 @@ struct Site {
 
 template <class Real>
 struct Mesh {
-  Count origin, up, north;  // in x–z, north is 0, and so nothing varies along y
-  Count column_origin, column_north;
+  int first_i, first_j;      // of the block
+  Offset origin, up, north;  // in x–z, north is 0, and so nothing varies along y
+  Offset column_origin, column_north;
   std::array<Real, 2> per_spacing;  // 0 along an axis that nothing can cross
   Real gravity;
   const Level<Real>* levels;
   GroundPlanes<const Real*> ground;
 
   NIJIMI_INLINE Site<Real> site(int i, int level, int j) const {
-    return {origin + level * up + j * north + i, column_at(i, j), levels + level};
+    return {origin + level * up + (j - first_j) * north + (i - first_i), column_at(i, j),
+            levels + level};
   }
-  NIJIMI_INLINE Count column_at(int i, int j) const { return column_origin + j * column_north + i; }
+  NIJIMI_INLINE Offset column_at(int i, int j) const {
+    return column_origin + (j - first_j) * column_north + (i - first_i);
+  }
 
   // The axes are x, y and up.
-  NIJIMI_INLINE Count step(int axis) const { return axis == 0 ? 1 : axis == 1 ? north : up; }
-  NIJIMI_INLINE Count column_step(int axis) const {
+  NIJIMI_INLINE Offset step(int axis) const { return axis == 0 ? 1 : axis == 1 ? north : up; }
+  NIJIMI_INLINE Offset column_step(int axis) const {
     return axis == 0 ? 1 : axis == 1 ? column_north : 0;
   }
   template <int Axis>
@@ -134,7 +145,7 @@ NIJIMI_INLINE Real mean(Real a, Real b) {
 
 // Of a cell and the one a step behind, which is the value on the face between them.
 template <class Real>
-NIJIMI_INLINE Real mean_behind(const Real* field, Count cell, Count step) {
+NIJIMI_INLINE Real mean_behind(const Real* field, Offset cell, Offset step) {
   return mean(field[cell], field[cell - step]);
 }
 

@@ -10,7 +10,7 @@ namespace nijimi::atmosphere {
 // ρ (u ∂h/∂x + v ∂h/∂y) at a cell's centre.
 template <class Real>
 NIJIMI_INLINE Real flux_up_slope(const Mesh<Real>& mesh, const std::array<const Real*, 3>& momentum,
-                                 Count cell, Count column) {
+                                 Offset cell, Offset column) {
   return Real{0.5} *
          std::fma(
              mesh.ground.tilt[0][column], momentum[0][cell] + momentum[0][cell + 1],
@@ -40,7 +40,7 @@ NIJIMI_INLINE Real pressure_force(const Mesh<Real>& mesh, const Site<Real>& at,
 // then needs no vertical derivative at the ground; with one, round-off grows into a gale.
 template <int Axis, class Real>
 NIJIMI_INLINE Real weight_force(const Mesh<Real>& mesh, const Site<Real>& at, const Real* mass) {
-  const auto beside = [&](Count cell)
+  const auto beside = [&](Offset cell)
                           NIJIMI_INLINE_LAMBDA { return mean_behind(mass, cell, mesh.step(Axis)); };
   const Real own = beside(at.cell);
   const Real on_faces =

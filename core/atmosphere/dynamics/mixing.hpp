@@ -22,7 +22,7 @@ template <int Axis, int Home, class Real>
 NIJIMI_INLINE Real diffusive_flux(const Mesh<Real>& mesh, const Site<Real>& at,
                                   const Mixing<Real>& mixing, const Real* value,
                                   const Real* base = nullptr) {
-  const Count behind = at.cell - mesh.step(Axis);
+  const Offset behind = at.cell - mesh.step(Axis);
   Real viscosity = 0;
   if constexpr (Home == at_centres) {
     viscosity = mixing.for_scalars * mean_behind(mixing.viscosity, at.cell, mesh.step(Axis));
@@ -52,7 +52,7 @@ struct ConstantViscosity {
   Real* viscosity;
 
   NIJIMI_INLINE void operator()(int i, int level, int j) const {
-    const Count cell = stage.mesh.site(i, level, j).cell;
+    const Offset cell = stage.mesh.site(i, level, j).cell;
     viscosity[cell] = stage.mass(cell);
   }
 };
@@ -70,7 +70,7 @@ struct EddyViscosity {
   NIJIMI_INLINE void operator()(int i, int level, int j) const {
     const Mesh<Real>& mesh = stage.mesh;
     const Site<Real> at = mesh.site(i, level, j);
-    const Count cell = at.cell;
+    const Offset cell = at.cell;
     const Real per_jacobian = mesh.ground.per_jacobian[at.column];
     const Real per_faces = at.level[0].is_aloft * at.level[1].is_aloft > 0 ? Real{0.5} : Real{1};
     // ∂/∂ζ and ∂/∂x or ∂/∂y at fixed height, of value(cell), which is at centres.
@@ -83,15 +83,15 @@ struct EddyViscosity {
              mesh.ground.tilt[axis][at.column] * at.level->decay * rise;
     };
     const auto across = [&](const auto& value, Real rise, int axis) NIJIMI_INLINE_LAMBDA {
-      const Count step = mesh.step(axis);
+      const Offset step = mesh.step(axis);
       return levelled(Real{0.5} * (value(cell + step) - value(cell - step)), rise, axis);
     };
     const auto& wind = stage.air.wind;
-    const auto u = [&](Count n) NIJIMI_INLINE_LAMBDA { return mean_behind(wind[0], n, -1); };
-    const auto v = [&](Count n)
+    const auto u = [&](Offset n) NIJIMI_INLINE_LAMBDA { return mean_behind(wind[0], n, -1); };
+    const auto v = [&](Offset n)
                        NIJIMI_INLINE_LAMBDA { return mean_behind(wind[1], n, -mesh.north); };
-    const auto w = [&](Count n) NIJIMI_INLINE_LAMBDA { return mean_behind(wind[2], n, -mesh.up); };
-    const auto theta = [&](Count n) NIJIMI_INLINE_LAMBDA { return stage.air.theta[n]; };
+    const auto w = [&](Offset n) NIJIMI_INLINE_LAMBDA { return mean_behind(wind[2], n, -mesh.up); };
+    const auto theta = [&](Offset n) NIJIMI_INLINE_LAMBDA { return stage.air.theta[n]; };
 
     const Real u_rise = upwards(u);
     const Real v_rise = upwards(v);

@@ -18,10 +18,10 @@ struct FillGhosts {
 
   NIJIMI_INLINE void operator()(int i, int level, int j) const {
     const int index = side.axis == 0 ? i : j;
-    const Count step = mesh.step(side.axis);
-    const Count ghost = mesh.site(i, level, j).cell;
+    const Offset step = mesh.step(side.axis);
+    const Offset ghost = mesh.site(i, level, j).cell;
     const auto at = [&](int other) { return ghost + (other - index) * step; };
-    const Count source = at(side.source_of(index));
+    const Offset source = at(side.source_of(index));
     Real* const normal = side.axis == 0 ? state.momentum[0] : state.momentum[1];
     Real* const tangent = side.axis == 0 ? state.momentum[1] : state.momentum[0];
 
@@ -63,7 +63,7 @@ struct SideTendency {
   NIJIMI_INLINE void operator()(int i, int /*level*/, int j) const {
     const Mesh<Real>& mesh = stage.mesh;
     const int axis = side.axis;
-    const Count inward = -side.outward * mesh.step(axis);
+    const Offset inward = -side.outward * mesh.step(axis);
     const auto outward = static_cast<Real>(side.outward);
     if (!side.is_open()) {
       for (int level = 0; level < levels; ++level) tendency[mesh.site(i, level, j).cell] = 0;
@@ -71,7 +71,7 @@ struct SideTendency {
     }
     // p′/ρ in the cell beside a face.
     const auto head = [&](const Site<Real>& face) {
-      const Count cell = side.outward < 0 ? face.cell : face.cell + inward;
+      const Offset cell = side.outward < 0 ? face.cell : face.cell + inward;
       return mesh.ground.jacobian[face.column] * stage.pressure_change(cell) / stage.mass(cell);
     };
     Real mass = 0;

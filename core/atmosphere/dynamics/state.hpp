@@ -45,7 +45,7 @@ struct Tendencies {
 
 template <class Real>
 NIJIMI_INLINE Real whole_mass(const Base<const Real*>& base, const State<const Real*>& state,
-                              Count cell) {
+                              Offset cell) {
   return base.mass[cell] + state.mass[cell];
 }
 
@@ -57,18 +57,18 @@ struct Stage {
   State<const Real*> state;
   Diagnosed<const Real*> air;
 
-  NIJIMI_INLINE Real mass(Count cell) const { return whole_mass(base, state, cell); }
-  NIJIMI_INLINE Real mass_on_side(Count cell, int axis) const {
+  NIJIMI_INLINE Real mass(Offset cell) const { return whole_mass(base, state, cell); }
+  NIJIMI_INLINE Real mass_on_side(Offset cell, int axis) const {
     return mean(mass(cell), mass(cell - mesh.step(axis)));
   }
-  NIJIMI_INLINE Real mass_on_bottom(Count cell, const Level<Real>& level) const {
+  NIJIMI_INLINE Real mass_on_bottom(Offset cell, const Level<Real>& level) const {
     return level.on_face(mass(cell - mesh.up), mass(cell));
   }
-  NIJIMI_INLINE Real wind_change(Count cell, int axis) const {
+  NIJIMI_INLINE Real wind_change(Offset cell, int axis) const {
     return air.wind[axis][cell] - base.wind[axis][cell];
   }
-  NIJIMI_INLINE Real theta_change(Count cell) const { return air.theta[cell] - base.theta[cell]; }
-  NIJIMI_INLINE Real pressure_change(Count cell) const {
+  NIJIMI_INLINE Real theta_change(Offset cell) const { return air.theta[cell] - base.theta[cell]; }
+  NIJIMI_INLINE Real pressure_change(Offset cell) const {
     return std::fma(air.stiffness[cell], state.heat[cell], air.frozen_pressure[cell]);
   }
 };

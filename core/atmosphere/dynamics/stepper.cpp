@@ -94,7 +94,7 @@ void Stepper<Real>::refresh(const State<Real*>& state) {
   const DiagnoseWater<Real> water{stage.mesh, stage.base, stage.state, storage_.air.water};
   fill_ghosts(state);
   wide_.fill_during(arrays_of(state), [&](const Box& part) {
-    const Box box = domain_.reaching(part, stencil_reach, stencil_reach);
+    const AlignedBox box{domain_.reaching(part, stencil_reach, stencil_reach), part.lo[0]};
     if (case_.air.is_moist())
       for_each_cell_fused("nijimi::atmosphere::diagnose", box, air, water);
     else
@@ -102,7 +102,7 @@ void Stepper<Real>::refresh(const State<Real*>& state) {
   });
 
   const char* label = "nijimi::atmosphere::viscosity";
-  const Box box = domain_.reaching(domain_.block, 1, 1);
+  const AlignedBox box{domain_.reaching(domain_.block, 1, 1), domain_.block.lo[0]};
   if (case_.has_eddies)
     for_each_cell_fused(label, box,
                         EddyViscosity<Real>{stage, storage_.mixing_area, storage_.viscosity});
@@ -167,7 +167,9 @@ void Stepper<Real>::take_substeps(int count, double seconds) {
         storage_.air.stiffness,
         storage_.fast_pressure,
         static_cast<Real>(seconds),
-        {storage_.mean_flux, Real{1} / static_cast<Real>(count), static_cast<Real>(n > 0)}};
+        {storage_.mean_flux, Real{1} / static_cast<Real>(count), static_cast<Real>(n > 0),
+         std::bit_cast<std::array<const Real*, 3>>(n > 0 ? storage_.mean_flux
+                                                         : storage_.now.momentum)}};
     const auto unknown = n == 0 ? std::vector{slow.momentum[0], slow.momentum[1]}
                                 : std::vector<Real*>{storage_.fast_pressure};
     narrow_.fill_during(unknown, [&](const Box& part) {

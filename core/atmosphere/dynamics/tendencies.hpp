@@ -110,7 +110,7 @@ struct MoistExpansion : SlowTerm<Real> {
   NIJIMI_INLINE void apply(const Site<Real>& at, const OnFaces<Real>& flux) const {
     using std::fma;
     const Stage<Real>& stage = this->stage;
-    const Count cell = at.cell;
+    const Offset cell = at.cell;
     const Real gas = stage.air.water[vapour][cell];
     const Real liquid = stage.air.water[cloud][cell] + stage.air.water[rain][cell];
     const Real cv = fma(gas, Real(vapour_cv - dry_cv),

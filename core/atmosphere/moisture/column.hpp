@@ -74,7 +74,7 @@ class Column {
   NIJIMI_INLINE void add_rainfall(double amount) { all_.rainfall[foot_.column] += amount; }
 
  private:
-  NIJIMI_INLINE Count cell(int level) const { return foot_.cell + level * all_.mesh.up; }
+  NIJIMI_INLINE Offset cell(int level) const { return foot_.cell + level * all_.mesh.up; }
   NIJIMI_INLINE double base_heat(int level) const {
     return double{all_.base.mass[cell(level)]} * all_.base.theta[cell(level)];
   }
