@@ -43,7 +43,8 @@ struct AtmosphereCase : ModelCase {
   double coriolis = 0;
   bool has_eddies = false;  // Smagorinsky's, in place of the next two
   double viscosity = 0;
-  double diffusivity = 0;  // of heat and water
+  double diffusivity = 0;   // of heat and water
+  bool mixes_base = false;  // and not only departures from it
   Clouds clouds = Clouds::kessler;
 
   std::array<SideKind, 4> sides{};

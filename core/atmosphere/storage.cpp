@@ -76,7 +76,8 @@ Storage<Real>::Storage(const Domain& domain) {
   mesh.gravity = static_cast<Real>(problem.gravity);
   mesh.levels = levels_.data() + 1;
   mixing = {this->viscosity, static_cast<Real>(problem.has_eddies ? 1 : problem.viscosity),
-            static_cast<Real>(problem.has_eddies ? 1 / eddy_prandtl_number : problem.diffusivity)};
+            static_cast<Real>(problem.has_eddies ? 1 / eddy_prandtl_number : problem.diffusivity),
+            static_cast<Real>(!problem.mixes_base)};
   lay_ground(domain);
 }
 

@@ -12,6 +12,7 @@ template <class Real>
 struct Mixing {
   const Real* viscosity;  // Jρν
   Real for_wind, for_scalars;
+  Real spared;  // of the base state's vertical gradient: 1, or 0 if that is mixed too
 };
 
 inline constexpr int at_centres = -1;
@@ -42,7 +43,8 @@ NIJIMI_INLINE Real diffusive_flux(const Mesh<Real>& mesh, const Site<Real>& at,
   if constexpr (Home == 2)
     return viscosity * (value[behind] - value[at.cell]);
   else
-    return viscosity * ((value[behind] - base[behind]) - (value[at.cell] - base[at.cell]));
+    return viscosity * std::fma(Axis == 2 ? mixing.spared : Real{1}, base[at.cell] - base[behind],
+                                value[behind] - value[at.cell]);
 }
 
 // Mixing's own factors then hold ν.

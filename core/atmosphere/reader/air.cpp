@@ -74,6 +74,7 @@ void read_water(const Entry& entry, AtmosphereCase& problem) {
 }
 
 void read_mixing(const Entry& entry, AtmosphereCase& problem) {
+  problem.mixes_base = entry["mixing"] && entry["mixing"].choice({"changes", "whole"}) == "whole";
   const Entry viscosity = entry["viscosity"];
   problem.has_eddies = viscosity.is_text() && !viscosity.choice({"smagorinsky"}).empty();
   if (viscosity && !problem.has_eddies)
@@ -89,8 +90,8 @@ void read_mixing(const Entry& entry, AtmosphereCase& problem) {
 
 void read_air(const Entry& entry, AtmosphereCase& problem) {
   entry.allow_only({"sounding", "temperature", "theta", "pressure", "wind", "vapour",
-                    "relative_humidity", "water", "clouds", "viscosity", "diffusivity", "coriolis",
-                    "gravity"});
+                    "relative_humidity", "water", "clouds", "viscosity", "diffusivity", "mixing",
+                    "coriolis", "gravity"});
   read_warmth(entry, problem.air);
   read_water(entry, problem);
   read_mixing(entry, problem);
