@@ -14,7 +14,9 @@ ModelKind kind_of(const Entry& root) {
   names.reserve(kinds.size());
   for (const ModelKind& kind : kinds) names.push_back(kind.name);
   const std::string name = root["model"] ? root["model"].choice(names) : names.front();
-  for (const ModelKind& kind : kinds) {
+  // A later model may have an earlier one's key too.
+  for (auto later = kinds.rbegin(); later != kinds.rend(); ++later) {
+    const ModelKind& kind = *later;
     if (name == names.front() && kind.name != name && !kind.telltale_key.empty() &&
         root[kind.telltale_key])
       root[kind.telltale_key].refuse("needs model = \"" + kind.name + "\" at the top of the file");

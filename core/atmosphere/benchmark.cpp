@@ -12,8 +12,8 @@ using namespace bench;
 struct Work {
   double operations, words;
 };
-constexpr Work dry_work{2500, 314};
-constexpr Work moist_work{3700, 454};
+constexpr Work dry_work{2900, 319};
+constexpr Work moist_work{3900, 468};
 
 // A sheared wind over hills, with warm air that rises in every 40 km square. If it is moist, those
 // start out raining.

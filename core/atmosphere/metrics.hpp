@@ -41,15 +41,18 @@ std::vector<Level<Real>> levels_of(const AtmosphereCase& problem) {
 inline GroundPlanes<double> ground_at(const AtmosphereCase& problem, int i, int j) {
   const auto jacobian_over = [&](double elevation) { return 1 - elevation / problem.grid.lid(); };
   const double jacobian = jacobian_over(problem.elevation(i, j));
-  GroundPlanes<double> ground{jacobian, 1 / jacobian, {}, {}, {}, 0, 0};
+  GroundPlanes<double> ground{jacobian, 1 / jacobian, {}, {}, {}, {}, 0, 0};
   for (int axis = 0; axis < 2; ++axis) {
     if (!problem.varies_along(axis)) continue;
     const auto h = [&](int n) { return problem.elevation(i + n * (1 - axis), j + n * axis); };
     const int index = axis == 0 ? i : j;
     const int count = problem.columns_along(axis);
     const double spacing = problem.spacing(axis);
-    ground.tilt[axis] =
-        (45 * (h(1) - h(-1)) - 9 * (h(2) - h(-2)) + (h(3) - h(-3))) / (60 * spacing * jacobian);
+    ground.tilt[axis] = (h(1) - h(-1)) / (2 * spacing * jacobian);
+    for (const int face : {0, 1}) {
+      ground.lift[2 * axis + face] =
+          (h(face) - h(face - 1)) / (2 * spacing * jacobian_over(mean(h(face), h(face - 1))));
+    }
     if (problem.grid.periodic[axis] || (index > 0 && index < count)) {
       ground.face_slope[axis] = (h(0) - h(-1)) / spacing;
       ground.face_reach[axis] = mean(jacobian, jacobian_over(h(-1))) / spacing;

@@ -68,7 +68,7 @@ TEST(Air, StepsShortenAsTheWindRises) {
         .clock.steps;
   };
   EXPECT_EQ(steps(0), static_cast<Count>(std::ceil(std::sqrt(1004. / 717 * 287 * 298.78) / 4.2)));
-  EXPECT_EQ(steps(200), static_cast<Count>(std::ceil(200 / 1.2)));
+  EXPECT_NEAR(static_cast<double>(steps(200)), (200 - 0.12 * 343) / 0.28, 2);
 }
 
 TEST(Air, ABlowUpSaysWhenAndWhere) {
@@ -80,6 +80,28 @@ TEST(Air, ABlowUpSaysWhenAndWhere) {
   EXPECT_TRUE(mentions(message, "the air has blown up at t = "));
   EXPECT_TRUE(mentions(message, " s, at x = "));
   EXPECT_TRUE(mentions(message, ", z = "));
+}
+
+TEST(OpenAir, AJetStreamRaisesNoSound) {
+  for (const char* wind : {"air.wind=[60]", "air.wind=[120]"}) {
+    const Solved run(low_ridge,
+                     {wind, "terrain={}", "boundary={}", "grid={cells=[32,10], size=[16e3,5e3]}",
+                      "initial.pressure_change=sin(x * z)", "time.end=3000"});
+    EXPECT_LT(run.readings.at("MAX.pressure_change"), 1);
+  }
+}
+
+TEST(OpenAir, StillAirStaysStillOverJaggedGroundOnThinLevels) {
+  std::vector<double> faces;
+  for (int n = 0; n <= 20; ++n)
+    faces.push_back(8e3 * (std::pow(1.2, n) - 1) / (std::pow(1.2, 20) - 1));
+  const Solved run(
+      low_ridge,
+      {fmt::format("grid={{cells=[16,20], size=[16e3,8e3], z=[{}]}}", fmt::join(faces, ",")),
+       "terrain.elevation=500 + 500 * sin(x / 480)", "air.wind=[0]", "boundary.absorber.from=5e3",
+       "initial.theta_change=0.01 * sin(x * z)", "time.end=10000"});
+  // The noise alone has the energy for g θ′ / (θ N) = 0.02 m/s.
+  EXPECT_LT(run.readings.at("MAX.u"), 0.1);
 }
 
 // Linear theory gives 0.426 N/m.

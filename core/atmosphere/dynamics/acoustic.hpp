@@ -11,8 +11,10 @@
 
 namespace nijimi::atmosphere {
 
-inline constexpr double off_centring = 0.55;  // the new values' share in the vertical terms
-inline constexpr double divergence_damping = 0.1;
+// The new values' share in the vertical forces. Mass moves with the new w alone, as with the new u:
+// a share of the old w there makes eddies grow in any wind.
+inline constexpr double off_centring = 0.55;
+inline constexpr double divergence_damping = 0.2;
 
 // The mass fluxes' mean over a stage's substeps, which carries the water.
 template <class Real>
@@ -82,19 +84,15 @@ struct VerticalSubstep : Substep<Number> {
     const Level<Real>& above = own[1];
     const std::array<const Real*, 3> moved{to.momentum[0], to.momentum[1], nullptr};
     const Real per_jacobian = mesh.ground.per_jacobian[column];
-    const Real* upward = from.momentum[2] + cell;
 
     const Real up_slope = flux_up_slope(mesh, moved, cell, column);
-    const Real old_part = (1 - implicit) * per_jacobian;
     const OnFaces<Real> flux{
         moved[0][cell],
         moved[0][cell + 1],
         moved[1][cell],
         moved[1][cell + mesh.north],
-        flux_across(*own, old_part * upward[0], flux_up_slope(mesh, moved, cell - mesh.up, column),
-                    up_slope),
-        flux_across(above, old_part * upward[mesh.up], up_slope,
-                    flux_up_slope(mesh, moved, cell + mesh.up, column))};
+        flux_across(*own, Real{0}, flux_up_slope(mesh, moved, cell - mesh.up, column), up_slope),
+        flux_across(above, Real{0}, up_slope, flux_up_slope(mesh, moved, cell + mesh.up, column))};
     const Real* theta = thetas + cell;
     const Real bottom_theta = mean(theta[0], theta[-mesh.up]);
     const Real top_theta = mean(theta[0], theta[mesh.up]);
@@ -111,12 +109,12 @@ struct VerticalSubstep : Substep<Number> {
     const Real stiffness = length * stiffnesses[cell];
     const Real push = stiffness * fma(implicit, heat_gain, from.heat[cell]);
     const Real mass = fma(implicit, mass_gain, from.mass[cell]);
-    const Real response = implicit * implicit * length * own->per_depth * per_jacobian;
+    const Real response = implicit * length * own->per_depth * per_jacobian;
     const Real bottom_push = stiffness * bottom_theta;
     const Real top_push = stiffness * top_theta;
     const Real bottom_weight = length * mesh.gravity * own->is_aloft * (1 - own->lower_share);
     const Real top_weight = length * mesh.gravity * above.lower_share;
-    const Real start = own->is_aloft * fma(length, slow.momentum[2][cell], upward[0]);
+    const Real start = own->is_aloft * fma(length, slow.momentum[2][cell], from.momentum[2][cell]);
 
     ColumnElement<Real, kept> element{{fma(response, fma(own->per_gap, bottom_push, bottom_weight),
                                            fma(length, own->absorption, Real{1})),
@@ -136,8 +134,8 @@ struct VerticalSubstep : Substep<Number> {
     const auto& [mesh, from, to, slow, thetas, stiffnesses, pressure, length, means] =
         static_cast<const Substep<Real>&>(*this);
     const auto [cell, column, own] = mesh.site(i, level, j);
-    const Real new_part = implicit * mesh.ground.per_jacobian[column];
-    const Real gain = length * own->per_depth * new_part;
+    const Real per_jacobian = mesh.ground.per_jacobian[column];
+    const Real gain = length * own->per_depth * per_jacobian;
     const Real* theta = thetas + cell;
     const Real heat = fma(
         gain, fma(bottom, mean(theta[0], theta[-mesh.up]), -top * mean(theta[0], theta[mesh.up])),
@@ -145,7 +143,7 @@ struct VerticalSubstep : Substep<Number> {
     const Real ahead =
         stiffnesses[cell] * fma(Real(divergence_damping), heat - from.heat[cell], heat);
     if constexpr (TakesMeans)
-      means.flux[2][cell] = means.with(2, cell, fma(new_part, bottom, known[known_omega]));
+      means.flux[2][cell] = means.with(2, cell, fma(per_jacobian, bottom, known[known_omega]));
     pressure[cell] = ahead;
     to.heat[cell] = heat;
     to.mass[cell] = fma(gain, bottom - top, known[known_mass]);

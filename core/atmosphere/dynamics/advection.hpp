@@ -6,18 +6,24 @@
 
 namespace nijimi::atmosphere {
 
-// Through the face between value[-step] and value[0].
+// Through the face between value(-1) and value(0).
+template <class Real, class ValueAt>
+NIJIMI_INLINE Real advected(Real mass_flux, const FaceWeights<Real>& weights,
+                            const ValueAt& value) {
+  using std::fma;
+  const Real centred = fma(
+      weights.centred[0], value(0) + value(-1),
+      fma(weights.centred[1], value(1) + value(-2), weights.centred[2] * (value(2) + value(-3))));
+  const Real lean =
+      fma(weights.upwind[0], value(0) - value(-1),
+          fma(weights.upwind[1], value(1) - value(-2), weights.upwind[2] * (value(2) - value(-3))));
+  return fma(mass_flux, centred, -std::abs(mass_flux) * lean);
+}
+
 template <class Real>
 NIJIMI_INLINE Real advected(Real mass_flux, const Real* value, Offset step,
                             const FaceWeights<Real>& weights) {
-  using std::fma;
-  const Real centred = fma(weights.centred[0], value[0] + value[-step],
-                           fma(weights.centred[1], value[step] + value[-2 * step],
-                               weights.centred[2] * (value[2 * step] + value[-3 * step])));
-  const Real lean = fma(weights.upwind[0], value[0] - value[-step],
-                        fma(weights.upwind[1], value[step] - value[-2 * step],
-                            weights.upwind[2] * (value[2 * step] - value[-3 * step])));
-  return fma(mass_flux, centred, -std::abs(mass_flux) * lean);
+  return advected(mass_flux, weights, [=](int n) NIJIMI_INLINE_LAMBDA { return value[n * step]; });
 }
 
 // For a value at the height of a cell's centre, on its lower face along an axis.

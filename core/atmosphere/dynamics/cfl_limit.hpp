@@ -13,6 +13,10 @@ inline constexpr double acoustic_courant = 0.7;
 // Summed over the axes. Above 1, a cell would give more water than it has, and be limited.
 inline constexpr double dry_courant = 1.2;
 inline constexpr double moist_courant = 0.9;
+// Sound grows where the wind carries it in long steps. By a linear analysis of the scheme, the
+// damping holds it while the wind beyond this Mach number keeps to this Courant number.
+inline constexpr double gale_mach = 0.12;
+inline constexpr double gale_courant = 0.28;
 inline constexpr double fastest_wind = 340;
 
 template <class Real>
@@ -53,7 +57,9 @@ struct StepRate {
 
     // Sound that runs along a sloping level crosses others, and that part is explicit too.
     const auto crossing = [&](int axis) NIJIMI_INLINE_LAMBDA {
-      const Real levels = mesh.ground.tilt[axis][at.column] * at.level->decay * per_depth;
+      const Real slope = std::abs(mesh.ground.lift[2 * axis][at.column]) +
+                         std::abs(mesh.ground.lift[2 * axis + 1][at.column]);
+      const Real levels = slope * at.level->decay * per_depth;
       return mesh.per_spacing[axis] * mesh.per_spacing[axis] + Real{0.25} * levels * levels;
     };
     const Real sound_squared = stage.air.stiffness[cell] * stage.air.theta[cell];
@@ -63,8 +69,12 @@ struct StepRate {
     const Real falling = mesh.gravity * std::abs(stage.theta_change(cell)) *
                          reciprocal(stage.air.theta[cell]) * per_depth * per_jacobian;
 
-    const Real needed =
-        larger(transport * per_courant, square_root(larger(acoustic, falling) + Real(1e-20)));
+    const Real gale =
+        (u * per_dx + v * per_dy) * Real(1 / gale_courant) *
+        (1 - Real(gale_mach) * square_root(sound_squared * reciprocal(u * u + v * v + 1)));
+
+    const Real needed = larger(larger(transport * per_courant, gale),
+                               square_root(larger(acoustic, falling) + Real(1e-20)));
     const Real sanity = Real(fastest_wind) - (u + v + rise) / 2;
     const Real least = per_mass < sound_squared ? per_mass : sound_squared;
     rate[cell] = (sanity > 0) & (least > 0) ? needed : std::numeric_limits<Real>::infinity();

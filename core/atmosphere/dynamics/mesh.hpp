@@ -69,7 +69,8 @@ struct alignas(16) Level {
 template <class Plane>
 struct GroundPlanes {
   Plane jacobian, per_jacobian;
-  std::array<Plane, 2> tilt;        // the slope over J, to sixth order as advection is
+  std::array<Plane, 2> tilt;        // the slope over J
+  std::array<Plane, 4> lift;        // half that, on its west, east, south and north faces
   std::array<Plane, 2> face_slope;  // from the two columns beside a face
   std::array<Plane, 2> face_reach;  // J over the spacing; 0 on a side, which feels no pressure
   Plane sponge;                     // per second
@@ -81,6 +82,7 @@ struct GroundPlanes {
     visit(per_jacobian, other.per_jacobian);
     visit(sponge, other.sponge);
     visit(drag, other.drag);
+    for (int side = 0; side < 4; ++side) visit(lift[side], other.lift[side]);
     for (int axis = 0; axis < 2; ++axis) {
       visit(tilt[axis], other.tilt[axis]);
       visit(face_slope[axis], other.face_slope[axis]);

@@ -7,14 +7,15 @@
 
 namespace nijimi::atmosphere {
 
-// ρ (u ∂h/∂x + v ∂h/∂y) at a cell's centre.
+// ρ (u ∂h/∂x + v ∂h/∂y) at a cell's centre. It has the slopes that the pressure's force has; with
+// any others, sound grows over rough ground.
 template <class Real>
 NIJIMI_INLINE Real flux_up_slope(const Mesh<Real>& mesh, const std::array<const Real*, 3>& momentum,
                                  Offset cell, Offset column) {
-  return Real{0.5} *
-         std::fma(
-             mesh.ground.tilt[0][column], momentum[0][cell] + momentum[0][cell + 1],
-             mesh.ground.tilt[1][column] * (momentum[1][cell] + momentum[1][cell + mesh.north]));
+  const auto& lift = mesh.ground.lift;
+  return std::fma(lift[0][column], momentum[0][cell], lift[1][column] * momentum[0][cell + 1]) +
+         std::fma(lift[2][column], momentum[1][cell],
+                  lift[3][column] * momentum[1][cell + mesh.north]);
 }
 
 // Ω = ρw − ρu ∂z/∂x − ρv ∂z/∂y on a face, from ρw there and flux_up_slope on either side.

@@ -70,6 +70,8 @@ struct VerticalTendency : SlowTerm<Real> {
 };
 
 // The substeps carry the mean of the two cells beside a face, so this is what fifth order adds.
+// It adds nothing for the base state, whose rise along a level then matches the ground's slope;
+// else air at rest over rough ground starts to move.
 template <class Real, bool Mixes>
 struct HeatTendency : SlowTerm<Real> {
   template <int Axis>
@@ -77,8 +79,10 @@ struct HeatTendency : SlowTerm<Real> {
     const auto& [stage, mixing, tendency] = static_cast<const SlowTerm<Real>&>(*this);
     FaceWeights<Real> weights = face_weights<Axis>(at);
     weights.centred[0] -= Real{0.5};
-    Real flux = advected(this->mass_flux(Axis)[at.cell], stage.air.theta + at.cell,
-                         stage.mesh.step(Axis), weights);
+    const Stage<Real>& air = this->stage;
+    Real flux = advected(this->mass_flux(Axis)[at.cell], weights, [&](int n) NIJIMI_INLINE_LAMBDA {
+      return air.theta_change(at.cell + n * air.mesh.step(Axis));
+    });
     if constexpr (Mixes)
       flux += diffusive_flux<Axis, at_centres>(stage.mesh, at, mixing, stage.air.theta,
                                                stage.base.theta);
