@@ -37,7 +37,7 @@ install(FILES ${PROJECT_BINARY_DIR}/nijimiConfig.cmake
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_CONTACT "The nijimi maintainers")
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Diffusion, heat and floods on structured grids")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Diffusion, heat, floods and weather on structured grids")
 set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};nijimi;runtime;/")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

@@ -71,9 +71,7 @@ class AtmosphereModel : public Model {
     const double air_made =
         now.more_air.value() + now.fallen.value() - initial_more_air_ - in.air.value();
     const double dry_air = now.base_air + now.more_air.value() - water;
-    // Each cell's water is rounded to a float at every step, which averages out but does not
-    // cancel.
-    const double limit = is_single() ? 1e-5 : 1e-12;
+    const double limit = balance_limit_;
     const Extremes w = live_->fields.extremes("w");
     Summary summary{
         w.min,
@@ -120,6 +118,7 @@ class AtmosphereModel : public Model {
   RestartState restart_state() override {
     const Inflows& in = inflows();
     return {{"initial", {initial_more_air_, initial_water_}},
+            {"balance_limit", {balance_limit_}},
             {"inflows", {in.air.value(), in.water.value(), in.gross_air, in.gross_water}}};
   }
 
@@ -127,6 +126,7 @@ class AtmosphereModel : public Model {
     clock_ = clock;
     initial_more_air_ = restart.at("initial").at(0);
     initial_water_ = restart.at("initial").at(1);
+    balance_limit_ = std::max(balance_limit_, restart.at("balance_limit").at(0));
     const auto& in = restart.at("inflows");
     inflows_ = {{in.at(0)}, {in.at(1)}, in.at(2), in.at(3)};
     live_->stepper.refresh();
@@ -176,6 +176,8 @@ class AtmosphereModel : public Model {
   double initial_more_air_ = 0;
   double initial_water_ = 0;
   Inflows inflows_;
+  // Each cell's water is rounded to a float at every step, which averages out but does not cancel.
+  double balance_limit_ = std::is_same_v<Real, float> ? 1e-5 : 1e-12;
 };
 
 }  // namespace

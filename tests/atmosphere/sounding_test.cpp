@@ -83,6 +83,7 @@ TEST(Sounding, WyomingsGapsAreReadByPosition) {
   EXPECT_EQ(read.wind[0].heights, (std::vector<double>{400, 3077, 5700}));
   EXPECT_NEAR(read.wind[0].at(400), 5.14444, 1e-5);
   EXPECT_NEAR(read.wind[1].at(3077), 2 * 5.14444, 1e-4);
+  EXPECT_EQ(parse_sounding(edited(observed, " ", "\u00A0")).wind[0].values, read.wind[0].values);
   EXPECT_NEAR(parse_sounding(edited(observed, "SKNT", "SPED")).wind[0].at(5700), -40, 1e-9);
 }
 

@@ -107,6 +107,11 @@ def test_threads_and_a_longer_run_keep_the_bits(precision):
     assert_same(arrays(), unbroken)
 
 
+def test_single_precision_may_give_way_to_double():
+    nijimi("run", "case.toml", "--precision", "single", "--set=time.end=100")
+    assert nijimi("run", "case.toml", "--resume")["CHECK"] == "PASS"
+
+
 def test_a_stopped_run_goes_on_with_the_same_bits():
     run = ["run", "case.toml", "--set=time.end=6000", "--set=output.probes=out.csv"]
     run.append("--set=output.image={file='out.gif', field='rain', z=1000}")

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <regex>
 #include <span>
 
 #include "atmosphere/air.hpp"
@@ -124,9 +125,9 @@ class WyomingColumns {
     const std::vector<std::string_view> words = line.words(separators);
     std::map<std::string, double> row;
     if (words.empty() || !number_in(words[0])) return row;
-    const bool is_in_order = words.size() == names_.size() || words.size() <= 2;
     for (std::size_t n = 0; n < words.size(); ++n) {
       const auto place = std::ranges::find(ends_, words[n].end() - line.text.begin());
+      const bool is_in_order = words.size() == names_.size() || (words.size() <= 2 && place == ends_.end());
       const auto value = number_in(words[n]);
       if (!value) line.refuse(fmt::format("'{:.40}' is not a number", words[n]));
       if (!is_in_order && place == ends_.end())
@@ -212,7 +213,11 @@ double Curve::at(double height) const {
                    (height - heights[above - 1]) / (heights[above] - heights[above - 1]));
 }
 
-Sounding parse_sounding(std::string_view text) {
+Sounding parse_sounding(std::string_view given) {
+  // Text that is copied from a browser may have spaces that do not break.
+  std::string plain;
+  std::regex_replace(std::back_inserter(plain), given.begin(), given.end(), std::regex("\u00A0"), " ");
+  std::string_view text = plain;
   std::vector<Line> lines;
   while (!text.empty()) lines.push_back({static_cast<int>(lines.size()) + 1, take_line(text)});
   const auto header = std::ranges::find_if(lines, is_wyoming_header);
