@@ -30,6 +30,7 @@ struct Disturbance {
 };
 
 enum class Clouds { kessler, no_rain };
+enum class Mixed { changes, whole };
 enum class Friction { slip, no_slip, rough };
 
 struct AtmosphereCase : ModelCase {
@@ -43,8 +44,8 @@ struct AtmosphereCase : ModelCase {
   double coriolis = 0;
   bool has_eddies = false;  // Smagorinsky's, in place of the next two
   double viscosity = 0;
-  double diffusivity = 0;   // of heat and water
-  bool mixes_base = false;  // and not only departures from it
+  double diffusivity = 0;  // of heat and water
+  std::optional<Mixed> mixed;
   Clouds clouds = Clouds::kessler;
 
   std::array<SideKind, 4> sides{};
@@ -65,6 +66,10 @@ struct AtmosphereCase : ModelCase {
   double spacing(int axis) const { return axis < grid.vertical() ? grid.spacing(axis) : 1; }
   double column_area() const { return spacing(0) * spacing(1); }
   bool mixes() const { return has_eddies || viscosity > 0 || diffusivity > 0; }
+  // The ground drags on the whole wind, so the stress from above must be of the whole wind too.
+  bool mixes_base_wind() const {
+    return mixed ? mixed == Mixed::whole : friction != Friction::slip;
+  }
   bool has_open_side() const { return std::ranges::count(sides, SideKind::open) > 0; }
   bool needs_mean_fluxes() const { return air.is_moist() || has_open_side(); }
   Side side(int n) const {

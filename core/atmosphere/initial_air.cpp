@@ -77,9 +77,9 @@ class Disturber {
         sample(warming, cell, height) / (initial_.temperature.is_zero() ? 1 : exner(pressure));
     air.vapour += sample(initial_.vapour, cell, height);
     require(air.theta > base.mixture.theta / 2 && air.theta < 2 * base.mixture.theta, warming,
-            "halves or doubles the temperature; it is a change, not the whole,");
+            "is a change, not the whole, but halves or doubles the temperature");
     require(air.vapour >= 0, initial_.vapour, "leaves a negative vapour");
-    require(air.vapour < 0.2, initial_.vapour, "is too much; give it in kg/kg,");
+    require(air.vapour < 0.2, initial_.vapour, "is in kg/kg, but makes the vapour over 0.2");
     if (case_.air.water) air = air.saturated(pressure);
     const double swelling =
         pressure_change == 0 ? 0 : elementary::pow(pressure / base.pressure, 1 / dry_gamma) - 1;

@@ -77,7 +77,8 @@ Storage<Real>::Storage(const Domain& domain) {
   mesh.levels = levels_.data() + 1;
   mixing = {this->viscosity, static_cast<Real>(problem.has_eddies ? 1 : problem.viscosity),
             static_cast<Real>(problem.has_eddies ? 1 / eddy_prandtl_number : problem.diffusivity),
-            static_cast<Real>(!problem.mixes_base)};
+            static_cast<Real>(!problem.mixes_base_wind()),
+            static_cast<Real>(problem.mixed != Mixed::whole)};
   lay_ground(domain);
 }
 

@@ -42,6 +42,25 @@ TEST(Air, RoughGroundSlowsTheLowestLevel) {
   EXPECT_NEAR(run.probe("middle.u"), 10, 1e-9);
 }
 
+TEST(Air, CouetteFlowLastsOverGroundThatDoesNotSlip) {
+  const Solved run(one_column, {"air={theta=300, gravity=0, wind=['z / 100'], viscosity=5}",
+                                "boundary.ground=no-slip", "time.end=3000"});
+  EXPECT_NEAR(run.probe("low.u"), 0.5, 1e-4);
+}
+
+// A cosine between the ground and the lid decays, if it is mixed at all.
+TEST(Air, TheBaseStateIsMixedOnlyIfAsked) {
+  const auto middle = [](const std::string& mixing) {
+    return Solved(one_column,
+                  {"air={theta=300, gravity=0, wind=['cos(pi * z / 500)'], viscosity=5}",
+                   "air.mixing=" + mixing, "time.end=1000"})
+        .probe("middle.u");
+  };
+  const double start = std::cos(1.1 * std::numbers::pi);
+  EXPECT_NEAR(middle("changes"), start, 1e-6);
+  EXPECT_NEAR(middle("whole"), start * std::exp(-5000 * std::pow(std::numbers::pi / 500, 2)), 0.01);
+}
+
 // For u = a z², ν = ℓ² 2 a z, and du/dt = 8 ℓ² a² z. Lilly's stable air has no eddies.
 TEST(Air, EddiesMixAsSmagorinskySays) {
   std::vector<std::string> settings{"air={theta=300, gravity=0, viscosity='smagorinsky'}",

@@ -45,6 +45,8 @@ TEST(AirCase, BadInputIsNamed) {
       {{"boundary.x_min=wall", "boundary.x_max=wall"}, "blow through this wall"},
       {{"boundary.ground=no-slip"}, "air.viscosity"},
       {{"boundary.sponge={width=1e4, rate=0.01}"}, "would fill the grid"},
+      {{"boundary.sponge={width=5e3, rate=300}"}, "for a damping time"},
+      {{"boundary.sponge.width=5"}, "in metres"},
       {{"grid.origin=[0,100]"}, "must start at 0"},
       {{"grid.cells=[20,1001]"}, "1000 levels"},
       {{"grid.z=[0,1000,4000,10000]"}, "unlike cells"},
@@ -73,6 +75,9 @@ TEST(AirCase, ProbesAndFormulasTakeTrueHeights) {
 TEST(AirCase, LikelySurprisesGetANote) {
   EXPECT_EQ(Solved(hill).notes, "");
   EXPECT_TRUE(mentions(Solved(hill, {"boundary={}"}).notes, "the lid will reflect"));
+  EXPECT_TRUE(
+      mentions(Solved(hill, {"terrain.elevation=x / 100"}).notes, "a cliff of up to 190 m"));
+  EXPECT_TRUE(mentions(Solved(hill, {"air={theta='288 - 0.0065 * z'}"}).notes, "will overturn"));
   EXPECT_TRUE(mentions(Solved(hill, {"air.vapour=0.01"}).notes, "cloud forms at once"));
 }
 

@@ -94,6 +94,7 @@ TEST(Sounding, WyomingsStationIsTheGroundUnlessToldOtherwise) {
   EXPECT_TRUE(mentions(run.notes, "400 m above the sea"));
   EXPECT_TRUE(mentions(run.notes, "humidity ends at z = 2677 m"));
   const Solved from_sea = sounded(observed, {"air.sounding.zero=sea"});
+  EXPECT_TRUE(mentions(from_sea.notes, "400 m below the sounding"));
   EXPECT_NEAR(from_sea.fields.at("base_pressure")[40], run.fields.at("base_pressure")[0], 0.01);
 }
 
@@ -106,6 +107,7 @@ TEST(Sounding, FaultsAreNamed) {
       {edited(idealised, "950", "95000"), "hPa"},
       {edited(idealised, "17.0", "-9999"), "the wind is -9999"},
       {edited(idealised, "302.0", "3o2"), "'3o2' is not a number"},
+      {"time,pressure_hPa,temperature_C\n", "text list"},
       {"", "fewer than two levels"},
       {edited(observed, "7340", "6340"), "below the lid"},
       {edited(observed, "5700", "2700"), "heights must rise"},

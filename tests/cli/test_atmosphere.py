@@ -160,6 +160,8 @@ def test_a_map_gives_the_terrain_and_the_origin():
     result = arrays()
     assert (result["x"][0], result["y"][0]) == (500500, 4000500)
     assert np.allclose(result["elevation"], 100 + x[0, ::2] / 50 + 5 + np.c_[500:10000:1000] / 20)
+    beyond = [grid, "--set=terrain.elevation={file='dem.asc'}", "--set=grid.origin=[5.1e5,4e6,0]"]
+    assert "x runs from 500000 to 524000" in refusal("run", "case.toml", "--force", *beyond)
 
 
 def test_a_flood_gets_all_the_rain_on_the_same_terrain():

@@ -12,7 +12,8 @@ template <class Real>
 struct Mixing {
   const Real* viscosity;  // Jρν
   Real for_wind, for_scalars;
-  Real spared;  // of the base state's vertical gradient: 1, or 0 if that is mixed too
+  // Of the base state's vertical gradients: 1, or 0 if they are mixed too.
+  Real wind_spared, scalars_spared;
 };
 
 inline constexpr int at_centres = -1;
@@ -43,8 +44,10 @@ NIJIMI_INLINE Real diffusive_flux(const Mesh<Real>& mesh, const Site<Real>& at,
   if constexpr (Home == 2)
     return viscosity * (value[behind] - value[at.cell]);
   else
-    return viscosity * std::fma(Axis == 2 ? mixing.spared : Real{1}, base[at.cell] - base[behind],
-                                value[behind] - value[at.cell]);
+    return viscosity * std::fma(Axis != 2            ? Real{1}
+                                : Home == at_centres ? mixing.scalars_spared
+                                                     : mixing.wind_spared,
+                                base[at.cell] - base[behind], value[behind] - value[at.cell]);
 }
 
 // Mixing's own factors then hold ν.

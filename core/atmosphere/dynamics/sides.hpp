@@ -47,7 +47,6 @@ struct FillGhosts {
 
 inline constexpr double gravity_wave_speed = 30;
 inline constexpr double lamb_wave_speed = 320;
-inline constexpr double side_grip = 0.2;  // from 0.5 up, sound grows at the side
 
 // The whole tendency of the flow through a side, for a column of its faces. Gravity waves leave by
 // Klemp and Wilhelmson's condition. That alone lets the mass and the wind drift without end, above
@@ -59,6 +58,18 @@ struct SideTendency {
   Side side;
   int levels;
   Real* tendency;
+
+  // Level ground needs little, which suits what leaves as no wave. From 0.5 up, sound would grow.
+  NIJIMI_INLINE Real grip_at(Offset column) const {
+    const Real* slopes =
+        side.axis == 0 ? stage.mesh.ground.face_slope[0] : stage.mesh.ground.face_slope[1];
+    Real steepest = 0;
+    for (int n = 1; n < halo_width; ++n)
+      steepest =
+          std::max(steepest,
+                   std::abs(slopes[column - n * side.outward * stage.mesh.column_step(side.axis)]));
+    return std::min(Real(0.03) + 40 * steepest, Real(0.2));
+  }
 
   NIJIMI_INLINE void operator()(int i, int /*level*/, int j) const {
     const Mesh<Real>& mesh = stage.mesh;
@@ -88,15 +99,15 @@ struct SideTendency {
     mean_head /= mass;
     const Real in_lamb_wave = outward * mean_head / Real(lamb_wave_speed);
     constexpr Real wave_speed = gravity_wave_speed;
+    const Real grip = grip_at(mesh.column_at(i, j));
     for (int level = 0; level < levels; ++level) {
       const Site<Real> face = mesh.site(i, level, j);
       const Real wind = stage.wind_change(face.cell, axis);
       const Real in_waves = in_lamb_wave + outward * (head(face) - mean_head) / wave_speed;
       const Real speed = std::max(outward * stage.air.wind[axis][face.cell] + wave_speed, Real{0});
-      tendency[face.cell] =
-          -stage.mass_on_side(face.cell, axis) * mesh.per_spacing[axis] *
-          (speed * (wind - stage.wind_change(face.cell + inward, axis)) +
-           wave_speed * (mean_wind - in_lamb_wave + Real(side_grip) * (wind - in_waves)));
+      tendency[face.cell] = -stage.mass_on_side(face.cell, axis) * mesh.per_spacing[axis] *
+                            (speed * (wind - stage.wind_change(face.cell + inward, axis)) +
+                             wave_speed * (mean_wind - in_lamb_wave + grip * (wind - in_waves)));
     }
   }
 };

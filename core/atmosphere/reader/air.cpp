@@ -74,7 +74,9 @@ void read_water(const Entry& entry, AtmosphereCase& problem) {
 }
 
 void read_mixing(const Entry& entry, AtmosphereCase& problem) {
-  problem.mixes_base = entry["mixing"] && entry["mixing"].choice({"changes", "whole"}) == "whole";
+  if (entry["mixing"])
+    problem.mixed =
+        entry["mixing"].choice({"changes", "whole"}) == "whole" ? Mixed::whole : Mixed::changes;
   const Entry viscosity = entry["viscosity"];
   problem.has_eddies = viscosity.is_text() && !viscosity.choice({"smagorinsky"}).empty();
   if (viscosity && !problem.has_eddies)

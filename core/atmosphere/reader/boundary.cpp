@@ -7,6 +7,12 @@ namespace {
 
 constexpr double default_absorber_rate = 0.2;
 
+double read_rate(const Entry& entry, double otherwise) {
+  if (entry && entry.not_negative() > 10)
+    entry.refuse("is per second; for a damping time, give one over it");
+  return entry ? entry.number() : otherwise;
+}
+
 void read_ground(const Entry& entry, AtmosphereCase& problem) {
   if (entry.is_table()) {
     entry.allow_only({"roughness"});
@@ -25,7 +31,10 @@ void read_sponge(const Entry& entry, AtmosphereCase& problem) {
   entry.allow_only({"width", "rate"});
   auto& sponge = problem.sponge;
   sponge.width = entry["width"].positive();
-  sponge.rate = entry["rate"].not_negative();
+  constexpr double default_speed = 100;  // gravity waves take three of its times to cross it
+  sponge.rate = read_rate(entry["rate"], default_speed / sponge.width);
+  if (sponge.width < problem.spacing(0) && problem.varies_along(0))
+    entry["width"].refuse("is less than a cell; give it in metres");
   for (int axis = 0; axis < problem.grid.vertical(); ++axis)
     sponge.is_along[axis] =
         problem.varies_along(axis) && 2 * sponge.width < problem.grid.size[axis];
@@ -37,7 +46,7 @@ void read_absorber(const Entry& entry, AtmosphereCase& problem) {
   entry.allow_only({"from", "rate"});
   const Grid& grid = problem.grid;
   const double from = entry["from"].positive();
-  problem.absorber = {from, entry["rate"] ? entry["rate"].not_negative() : default_absorber_rate};
+  problem.absorber = {from, read_rate(entry["rate"], default_absorber_rate)};
   const double highest_face = grid.height(0, problem.levels() - 1);
   if (from >= highest_face)
     entry["from"].refuse("must be below the top level, which starts at " + brief(highest_face) +

@@ -27,6 +27,16 @@ void read_air_grid(const Entry& entry, const ValueReader& values, Grid& grid) {
         fmt::format("an atmosphere has at most {} columns", AtmosphereCase::most_columns));
 }
 
+std::optional<double> overturning_height(const BaseProfile& profile) {
+  double warmest = 0;
+  for (std::size_t row = 0; row < profile.rows().size(); ++row) {
+    const double theta = profile.rows()[row].mixture.theta;
+    warmest = std::max(warmest, theta);
+    if (theta < warmest - 5) return profile.height(row);
+  }
+  return std::nullopt;
+}
+
 // What can be told only from the air at every height.
 void check_base_state(const Entry& root, AtmosphereCase& problem) {
   const BaseProfile profile(problem);
@@ -51,6 +61,12 @@ void check_base_state(const Entry& root, AtmosphereCase& problem) {
         "the air has more vapour than it can hold at z = {:.0f} m, so cloud forms at once; "
         "air.relative_humidity limits it",
         profile.height(row)));
+  }
+  if (const auto height = overturning_height(profile)) {
+    problem.notes.push_back(
+        fmt::format("theta falls with height, by over 5 K up to z = {:.0f} m, so this air will "
+                    "overturn; is a temperature given as theta?",
+                    *height));
   }
   if (has_wind && problem.grid.elevations && problem.absorber.rate == 0)
     problem.notes.emplace_back(

@@ -46,6 +46,15 @@ void read_sounding(const Entry& air_entry, ValueReader& values, bool is_on_map,
   air.pressure_height = station - zero;
   air.wind = {profile_of(sounding.wind[0]), profile_of(sounding.wind[1])};
   air.vapour = profile_of(sounding.vapour);
+  if (!sounding.vapour.empty() && std::ranges::max(sounding.vapour.values) < 5e-5)
+    problem.notes.emplace_back("the sounding has almost no vapour; its unit is g/kg");
+  const double lowest = problem.grid.elevations ? std::ranges::min(*problem.grid.elevations) : 0;
+  if (lowest < air.pressure_height - 100) {
+    problem.notes.push_back(
+        fmt::format("the ground is up to {:.0f} m below the sounding, and takes its first theta, "
+                    "vapour and wind",
+                    air.pressure_height - lowest));
+  }
   if (!sounding.is_observed) return;
 
   const auto note_end = [&](const Curve& curve, const char* what) {

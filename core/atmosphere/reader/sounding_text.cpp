@@ -127,7 +127,8 @@ class WyomingColumns {
     if (words.empty() || !number_in(words[0])) return row;
     for (std::size_t n = 0; n < words.size(); ++n) {
       const auto place = std::ranges::find(ends_, words[n].end() - line.text.begin());
-      const bool is_in_order = words.size() == names_.size() || (words.size() <= 2 && place == ends_.end());
+      const bool is_in_order =
+          words.size() == names_.size() || (words.size() <= 2 && place == ends_.end());
       const auto value = number_in(words[n]);
       if (!value) line.refuse(fmt::format("'{:.40}' is not a number", words[n]));
       if (!is_in_order && place == ends_.end())
@@ -216,8 +217,11 @@ double Curve::at(double height) const {
 Sounding parse_sounding(std::string_view given) {
   // Text that is copied from a browser may have spaces that do not break.
   std::string plain;
-  std::regex_replace(std::back_inserter(plain), given.begin(), given.end(), std::regex("\u00A0"), " ");
+  std::regex_replace(std::back_inserter(plain), given.begin(), given.end(), std::regex("\u00A0"),
+                     " ");
   std::string_view text = plain;
+  if (text.find("pressure_hPa") != std::string_view::npos)
+    throw InputError("this is Wyoming's CSV; download the sounding as its text list");
   std::vector<Line> lines;
   while (!text.empty()) lines.push_back({static_cast<int>(lines.size()) + 1, take_line(text)});
   const auto header = std::ranges::find_if(lines, is_wyoming_header);
