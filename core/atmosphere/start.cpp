@@ -14,7 +14,8 @@ struct SetBase {
   Cell first;  // whose lower faces have no column behind them, and are never used
 
   NIJIMI_INLINE void operator()(int i, int level, int j) const {
-    const auto [cell, column, own] = mesh.site(i, level, j);
+    const Offset cell = mesh.site(i, level, j).cell;
+    const Offset column = mesh.column_at(i, j);
     const BaseAir air = sampler.at(column, level);
     base.mass[cell] = static_cast<Real>(air.density * sampler.jacobian(column));
     base.theta[cell] = static_cast<Real>(air.mixture.moist_theta());

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from conftest import EXAMPLES, PROGRAM, attempt, nijimi, refusal
 from long_run import flood_fields, flood_readings, start, whole_frames, write_case, write_flood
+from test_atmosphere import STORM, arrays, assert_same
 
 COUNTS = (2, 3, 4, 6)
 BLOCK = """
@@ -179,3 +180,14 @@ def test_floods_have_the_same_bits(order, precision):
         report = nijimi("run", "case.toml", *options, ranks=ranks)
         assert flood_fields() == fields
         assert flood_readings(report) == pytest.approx(flood_readings(one), rel=1e-12)
+
+
+def test_an_atmosphere_goes_on_from_its_result_on_other_ranks():
+    Path("case.toml").write_text(STORM)
+    run = ["run", "case.toml", "--set", "output.image={file='out.png', field='rain', x=0}"]
+    nijimi(*run, ranks=1)
+    alone, picture = arrays(), Path("out.png").read_bytes()
+    nijimi(*run, "--force", "--set", "time.end=200", ranks=4)
+    assert nijimi(*run, "--resume", ranks=3)["CHECK"] == "PASS"
+    assert_same(arrays(), alone)
+    assert Path("out.png").read_bytes() == picture
