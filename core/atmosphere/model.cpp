@@ -71,16 +71,16 @@ class AtmosphereModel : public Model {
     const double air_made =
         now.more_air.value() + now.fallen.value() - initial_more_air_ - in.air.value();
     const double dry_air = now.base_air + now.more_air.value() - water;
-    const double limit = balance_limit_;
     const Extremes w = live_->fields.extremes("w");
-    Summary summary{
-        w.min,
-        w.max,
-        {{"air", dry_air, std::abs(air_made - water_made) / (dry_air + in.gross_air), limit}}};
+    Summary summary{w.min,
+                    w.max,
+                    {{"air", dry_air, std::abs(air_made - water_made) / (dry_air + in.gross_air),
+                      balance_limit_}}};
     if (case_.air.is_moist()) {
       summary.balances.push_back(
           {"water", water,
-           water_made == 0 ? 0 : std::abs(water_made) / (initial_water_ + in.gross_water), limit});
+           water_made == 0 ? 0 : std::abs(water_made) / (initial_water_ + in.gross_water),
+           balance_limit_});
     }
     return summary;
   }
@@ -154,8 +154,8 @@ class AtmosphereModel : public Model {
       throw RunFailure("the air has blown up at t = " + brief(clock_.time) + " s, at " +
                        domain_.describe(domain_.local.grid().box().cell_at(strictest.position)) +
                        ": its wind is past the speed of sound, or its mass or heat is gone. Look "
-                       "for steep terrain or a violent start "
-                       "there, and try air.viscosity or a shorter time.step");
+                       "for steep terrain or a violent start there, and try air.viscosity or a "
+                       "shorter time.step");
     }
     stable_step_ = std::min(longest_step_, -1 / strictest.value);
   }

@@ -40,8 +40,8 @@ double Storage<Real>::bytes_for(const Domain& domain) {
   const Layout& layout = domain.local.layout;
   const auto arrays = std::ssize(Arrays<Real>().needed_by(domain.problem));
   const Count each = layout.size * sizeof(Real) + arrays * stagger_bytes / 2;
-  const Offset column = sizeof(GroundPlanes<Real>) + 2 * sizeof(double);
-  return static_cast<double>(arrays * each + column * plane_size(layout));
+  const Count column_bytes = sizeof(GroundPlanes<Real>) + 2 * sizeof(double);
+  return static_cast<double>(arrays * each + column_bytes * plane_size(layout));
 }
 
 template <class Real>

@@ -26,6 +26,14 @@ boundary = { x_min = "open", x_max = "open", absorber.from = 15e3 }
 time.end = 15000
 )toml";
 
+// The setting for levels that are each deeper than the last by a ratio.
+std::string graded_levels(int count, double lid, double ratio) {
+  std::vector<double> faces;
+  for (int n = 0; n <= count; ++n)
+    faces.push_back(lid * (std::pow(ratio, n) - 1) / (std::pow(ratio, count) - 1));
+  return fmt::format("grid.z=[{}]", fmt::join(faces, ","));
+}
+
 TEST(Air, AnInertialOscillationTurnsToTheRight) {
   const double quarter = std::numbers::pi / 2 / 1e-3;
   const Solved run(one_column,
@@ -111,24 +119,17 @@ TEST(OpenAir, AJetStreamRaisesNoSound) {
 }
 
 TEST(OpenAir, StillAirStaysStillOverJaggedGroundOnThinLevels) {
-  std::vector<double> faces;
-  for (int n = 0; n <= 20; ++n)
-    faces.push_back(8e3 * (std::pow(1.2, n) - 1) / (std::pow(1.2, 20) - 1));
-  const Solved run(
-      low_ridge,
-      {fmt::format("grid={{cells=[16,20], size=[16e3,8e3], z=[{}]}}", fmt::join(faces, ",")),
-       "terrain.elevation=500 + 500 * sin(x / 480)", "air.wind=[0]", "boundary.absorber.from=5e3",
-       "initial.theta_change=0.01 * sin(x * z)", "time.end=10000"});
+  const Solved run(low_ridge, {"grid={cells=[16,20], size=[16e3,8e3]}", graded_levels(20, 8e3, 1.2),
+                               "terrain.elevation=500 + 500 * sin(x / 480)", "air.wind=[0]",
+                               "boundary.absorber.from=5e3",
+                               "initial.theta_change=0.01 * sin(x * z)", "time.end=10000"});
   // The noise alone has the energy for g θ′ / (θ N) = 0.02 m/s.
   EXPECT_LT(run.readings.at("MAX.u"), 0.1);
 }
 
 // Linear theory gives 0.426 N/m.
 TEST(OpenAir, ARidgeHasItsDragOnGradedLevelsAndInSinglePrecision) {
-  std::vector<double> faces;
-  for (int n = 0; n <= 50; ++n)
-    faces.push_back(25e3 * (std::pow(1.04, n) - 1) / (std::pow(1.04, 50) - 1));
-  const Solved graded(low_ridge, {fmt::format("grid.z=[{}]", fmt::join(faces, ","))});
+  const Solved graded(low_ridge, {graded_levels(50, 25e3, 1.04)});
   EXPECT_NEAR(graded.readings.at("DRAG.x"), 0.426, 0.03);
   EXPECT_NEAR(Solved(low_ridge, {}, {.is_single = true}).readings.at("DRAG.x"), 0.426, 0.03);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// The model's variables. T is a Field where they are stored, and a pointer in a kernel.
+// The model's variables. T is a pointer to an array, which a kernel may or may not write.
 // All that is conserved is weighted by J, so that transport needs no metric terms.
 
 #include "atmosphere/air.hpp"

@@ -11,6 +11,8 @@
 namespace nijimi::atmosphere {
 namespace {
 
+static_assert(AtmosphereCase::most_levels <= most_column_levels);
+
 template <class Real>
 struct FindStrictest {
   Mesh<Real> mesh;

@@ -76,15 +76,14 @@ template <class Real, bool Mixes>
 struct HeatTendency : SlowTerm<Real> {
   template <int Axis>
   NIJIMI_INLINE Real flux(const Site<Real>& at) const {
-    const auto& [stage, mixing, tendency] = static_cast<const SlowTerm<Real>&>(*this);
+    const Stage<Real>& stage = this->stage;
     FaceWeights<Real> weights = face_weights<Axis>(at);
     weights.centred[0] -= Real{0.5};
-    const Stage<Real>& air = this->stage;
     Real flux = advected(this->mass_flux(Axis)[at.cell], weights, [&](int n) NIJIMI_INLINE_LAMBDA {
-      return air.theta_change(at.cell + n * air.mesh.step(Axis));
+      return stage.theta_change(at.cell + n * stage.mesh.step(Axis));
     });
     if constexpr (Mixes)
-      flux += diffusive_flux<Axis, at_centres>(stage.mesh, at, mixing, stage.air.theta,
+      flux += diffusive_flux<Axis, at_centres>(stage.mesh, at, this->mixing, stage.air.theta,
                                                stage.base.theta);
     return flux;
   }

@@ -50,8 +50,7 @@ void check_base_state(const Entry& root, AtmosphereCase& problem) {
       if (problem.sides[side] != SideKind::wall || std::abs(wind) < 1e-9) continue;
       root["boundary"][std::string(side_names[side])].refuse(
           fmt::format("the wind would blow through this wall, at {} m/s at z = {} m; make it "
-                      "\"open\", or leave "
-                      "it periodic",
+                      "\"open\", or leave it periodic",
                       brief(wind), brief(profile.height(row))));
     }
     const double most = saturation_ratio(air.mixture.theta * exner(air.pressure), air.pressure);
