@@ -45,10 +45,9 @@ io::Path fields_along(const EffectiveArguments& arguments, int axis) {
       fmt::format("{}-{}{}", given.stem().string(), axis_names[axis], given.extension().string()));
 }
 
-diffusion::Sample::Conduction conduct(const diffusion::Sample& sample, int axis,
-                                      const Context& context, const EffectiveArguments& arguments) {
-  const bool is_blocked = sample.is_blocked(axis);
-  if (is_blocked && arguments.fields.empty()) return {0, true, 0};
+diffusion::Sample::Conduction solve_along(const diffusion::Sample& sample, int axis,
+                                          const Context& context,
+                                          const EffectiveArguments& arguments) {
   diffusion::DiffusionCase problem = sample.case_along(axis);
   if (!arguments.fields.empty()) {
     problem.output.file = fields_along(arguments, axis);
@@ -60,7 +59,6 @@ diffusion::Sample::Conduction conduct(const diffusion::Sample& sample, int axis,
   RunOptions options;
   options.force = arguments.force;
   const RunResult result = run_to_end(simulation, options);
-  if (is_blocked) return {0, true, 0};
   return sample.conduction_of(axis, result.readings, simulation.model().clock().iterations);
 }
 
@@ -97,8 +95,8 @@ Outcome run_effective(const Communicator& ranks, const EffectiveArguments& argum
   for (int axis = 0; axis < sample.dimensions(); ++axis) {
     const std::string name(axis_names[axis]);
     if (!arguments.axis.empty() && arguments.axis != name) continue;
-    const diffusion::Sample::Conduction conduction =
-        conduct(sample, axis, runtime.context(), arguments);
+    auto conduction = solve_along(sample, axis, runtime.context(), arguments);
+    if (!sample.plainly_conducts(conduction) && sample.is_blocked(axis)) conduction = {0, true, 0};
     report.emplace_back("EFFECTIVE." + name, exact(conduction.effective));
     report.emplace_back("BLOCKED." + name, conduction.is_blocked ? "yes" : "no");
     if (const auto tortuosity = sample.tortuosity(conduction))

@@ -13,7 +13,8 @@ endif()
 add_layer(grid
   HOST parallel/host_memory.cpp ranks/context.cpp ranks/placement.cpp ranks/runtime.cpp
     grid/partition.cpp
-  KERNELS parallel/device.cpp ranks/exchange.cpp grid/halo.cpp grid/sparse_grid.cpp
+  KERNELS parallel/device.cpp parallel/host_threads.cpp ranks/exchange.cpp grid/halo.cpp
+    grid/sparse_grid.cpp
   USES communicator PRIVATELY fmt::fmt $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
 
 add_layer(formula

@@ -16,16 +16,14 @@ class Disturber {
         table_(profile.table()),
         columns_(columns),
         initial_(case_.initial) {
-    // A file is read by one thread, in its own order.
+    // A file is quick only in its own order.
     for (Value* value :
          {&initial_.theta, &initial_.temperature, &initial_.pressure, &initial_.vapour}) {
       if (!value->by_cell) continue;
       const Box box = domain.turned(columns).clipped(case_.grid.box());
-      std::vector<double> samples;
-      visit_cells(box, [&](const Cell& cell) { samples.push_back(value->by_cell(cell)); });
-      value->by_cell = [box, all = std::move(samples)](const Cell& cell) {
-        return all[box.position(cell)];
-      };
+      const auto all =
+          std::make_shared<HostArray<double>>(sample_on_host<double>(box, value->by_cell));
+      value->by_cell = [box, all](const Cell& cell) { return (*all)[box.position(cell)]; };
     }
   }
 

@@ -18,19 +18,20 @@ class Resampler {
       most_rows =
           std::max(most_rows, overlay_.pixels_under(grid.box().with_range(1, j, j + 2)).extent(1));
     }
-    rows_.resize(most_rows + 2);
+    kept_rows_ = most_rows + 2;
   }
 
   double operator()(const Cell& cell) {
+    std::vector<Overlay::Share>& shares = shares_.own();
     if (is_smooth_)
-      overlay_.find_smooth_shares(cell, shares_);
+      overlay_.find_smooth_shares(cell, shares);
     else
-      overlay_.find_shares(cell, shares_);
+      overlay_.find_shares(cell, shares);
     // From the first value, so that a mean of equal ones is exact.
     double first = NAN;
     double sum = 0;
     double covered = 0;
-    for (const auto& [pixel, part] : shares_) {
+    for (const auto& [pixel, part] : shares) {
       const double value = value_at(pixel);
       if (std::isnan(value)) continue;
       if (covered == 0) first = value;
@@ -52,7 +53,8 @@ class Resampler {
 
   double value_at(const Cell& pixel) {
     if (!window_.contains(pixel)) return value_of_(pixel, map_->stored(pixel));
-    Row& row = rows_[pixel[1] % rows_.size()];
+    rows_.own().resize(kept_rows_);
+    Row& row = rows_.own()[pixel[1] % kept_rows_];
     if (row.index != pixel[1]) {
       row.stored.clear();
       visit_cells(window_.with_range(1, pixel[1], pixel[1] + 1),
@@ -67,8 +69,9 @@ class Resampler {
   PixelValue value_of_;
   bool is_smooth_;
   Box window_;
-  std::vector<Row> rows_;
-  std::vector<Overlay::Share> shares_;
+  int kept_rows_;
+  PerThread<std::vector<Row>> rows_;
+  PerThread<std::vector<Overlay::Share>> shares_;
 };
 
 }  // namespace

@@ -29,7 +29,7 @@ struct Value {
   double constant = 0;
   std::shared_ptr<const formula::Formula> formula;
   std::shared_ptr<const Series> series;
-  std::function<double(const Cell&)> by_cell;
+  std::function<double(const Cell&)> by_cell;  // the host's threads call it at once
   bool varies_in_space = false;
   bool varies_in_time = false;
   Floor floor;

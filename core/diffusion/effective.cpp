@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "parallel/host_threads.hpp"
 
 namespace nijimi::diffusion {
 
@@ -27,19 +28,12 @@ Sample::Sample(const Context& context, const io::Path& image,
       image.string() + ", of " + grid_.describe_cells() + " cells,");
 
   std::map<double, double> counts;
-  for (const auto& entry : conductivities_) counts[entry.first] = 0;
-  visit_cells(Partition(grid_, ranks.count(), ranks.index()).block(), [&](const Cell& cell) {
-    const double label = label_at(cell);
-    if (std::isnan(label))
-      throw InputError(image.string() + " has a cell that is transparent or has no data");
-    const auto count = counts.find(label);
-    if (count == counts.end() || count->first != label) {
-      throw InputError(image.string() + " has label " + brief(label) +
-                       ", which --conductivity does not give" +
-                       (thresholds_.empty() ? "; for a grey scan, give --threshold" : ""));
-    }
-    ++count->second;
-  });
+  const auto by_piece =
+      map_pieces_on_host(Partition(grid_, ranks.count(), ranks.index()).block(),
+                         [&](const Box& piece) { return count_labels(piece, image); });
+  for (const auto& part : by_piece) {
+    for (const auto& [label, count] : part) counts[label] += static_cast<double>(count);
+  }
   for (const auto& [label, own] : counts) {
     const double count = ranks.sum(own);
     if (count > 0) fractions_[label] = count / static_cast<double>(grid_.box().count());
@@ -48,6 +42,28 @@ Sample::Sample(const Context& context, const io::Path& image,
     throw InputError(image.string() + " has more than " +
                      std::to_string(DiffusionCase::most_materials) + " labels");
   }
+}
+
+// For each label that has a conductivity.
+std::map<double, Count> Sample::count_labels(const Box& cells, const io::Path& image) const {
+  std::map<double, Count> counts;
+  for (const auto& entry : conductivities_) counts[entry.first] = 0;
+  auto count = counts.begin();
+  visit_cells(cells, [&](const Cell& cell) {
+    const double label = label_at(cell);
+    if (label != count->first) {
+      if (std::isnan(label))
+        throw InputError(image.string() + " has a cell that is transparent or has no data");
+      count = counts.find(label);
+      if (count == counts.end()) {
+        throw InputError(image.string() + " has label " + brief(label) +
+                         ", which --conductivity does not give" +
+                         (thresholds_.empty() ? "; for a grey scan, give --threshold" : ""));
+      }
+    }
+    ++count->second;
+  });
+  return counts;
 }
 
 double Sample::label_at(const Cell& cell) const {
@@ -66,6 +82,13 @@ DiffusionCase Sample::insulated_case() const {
     material.conductivity.fill(conductivities_.at(entry.first));
   }
   return problem;
+}
+
+// What a solve leaves of the flow through a blocked sample is far less than this.
+bool Sample::plainly_conducts(const Conduction& conduction) const {
+  double best = 0;
+  for (const auto& entry : fractions_) best = std::max(best, conductivities_.at(entry.first));
+  return conduction.effective > 1e-4 * best;
 }
 
 // With only one side held, what touches it takes its value, and the rest keeps its initial 0.

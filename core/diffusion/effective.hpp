@@ -24,6 +24,8 @@ class Sample {
   int dimensions() const { return image_->dimensions; }
   const std::map<double, double>& fractions() const { return fractions_; }
 
+  bool plainly_conducts(const Conduction& conduction) const;
+  // It takes a solve to tell.
   bool is_blocked(int axis) const;
 
   // With one degree across the axis, and the other sides insulated. Its materials are the labels
@@ -35,6 +37,7 @@ class Sample {
   std::optional<double> tortuosity(const Conduction& conduction) const;
 
  private:
+  std::map<double, Count> count_labels(const Box& cells, const io::Path& image) const;
   double label_at(const Cell& cell) const;
   DiffusionCase insulated_case() const;
 

@@ -17,10 +17,10 @@ Box even_share(const Box& box, int axis, int share, int shares) {
 
 // Adds the cells that count to their index along an axis.
 void tally(const SparseGrid::Mask& mask, const Box& box, int axis, std::span<double> counts) {
-  for (const Box& slab : slabs(box)) {
-    const std::vector<std::uint8_t> flags = mask(slab);
-    const std::uint8_t* flag = flags.data();
-    visit_cells(slab, [&](const Cell& cell) { counts[cell[axis]] += *flag++; });
+  for (const Box& slab : slabs(box, cells_for_all_threads)) {
+    const HostArray<bool> flags = mask(slab);
+    const bool* flag = flags.data();
+    visit_cells(slab, [&](const Cell& cell) { counts[cell[axis]] += *flag++ ? 1 : 0; });
   }
 }
 
@@ -83,11 +83,14 @@ SparseGrid::SparseGrid(const Communicator& ranks, const Grid& grid, const Mask& 
   covered.hi[0] = covered.lo[0] + round_up(covered.extent(0), strip);
   layout_ = {block(), covered, covered.extent(0) / strip};
   masks_.resize(covered.count() / strip);
-  for (const Box& slab : slabs(block().grown(halo_cells).clipped(grid.box()))) {
-    const std::vector<std::uint8_t> flags = mask(slab);
-    const std::uint8_t* flag = flags.data();
-    visit_cells(slab, [&](const Cell& cell) {
-      masks_[layout_.place_of(cell[0], cell[1])] |= *flag++ << layout_.within_strip(cell[0]);
+  for (const Box& slab :
+       slabs(block().grown(halo_cells).clipped(grid.box()), cells_for_all_threads)) {
+    const HostArray<bool> flags = mask(slab);
+    for_each_task_on_host(slab.extent(1), [&](Count row) {
+      const int j = slab.lo[1] + static_cast<int>(row);
+      const bool* flag = &flags[row * slab.extent(0)];
+      for (int i = slab.lo[0]; i < slab.hi[0]; ++i)
+        masks_[layout_.place_of(i, j)] |= (*flag++ ? 1 : 0) << layout_.within_strip(i);
     });
   }
 

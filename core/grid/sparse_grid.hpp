@@ -4,6 +4,7 @@
 
 #include "grid/local_grid.hpp"
 #include "grid/sparse_layout.hpp"
+#include "parallel/host_threads.hpp"
 #include "ranks/exchange.hpp"
 
 namespace nijimi {
@@ -13,7 +14,7 @@ namespace nijimi {
 class SparseGrid {
  public:
   // Whether each cell of a box counts, in the order of Box::position.
-  using Mask = std::function<std::vector<std::uint8_t>(const Box&)>;
+  using Mask = std::function<HostArray<bool>(const Box&)>;
 
   SparseGrid(const Communicator& ranks, const Grid& grid, const Mask& mask);
 

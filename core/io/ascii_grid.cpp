@@ -65,7 +65,7 @@ class AsciiGrid : public Picture {
   };
 
   double pixel(const Cell& place) override {
-    Row& row = cached_[place[1] % cached_.size()];
+    Row& row = cached_.own()[place[1] % cached_.own().size()];
     if (row.index != place[1]) {
       row.index = place[1];
       row.values.resize(cells[0]);
@@ -155,7 +155,7 @@ class AsciiGrid : public Picture {
   File file_;
   std::map<std::string, double> header_;
   std::vector<Count> row_starts_;
-  std::array<Row, 64> cached_;
+  PerThread<std::array<Row, 64>> cached_;
 };
 
 }  // namespace

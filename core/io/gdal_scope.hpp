@@ -6,6 +6,7 @@
 #include <ogr_srs_api.h>
 
 #include <array>
+#include <mutex>
 #include <string>
 
 namespace nijimi::io {
@@ -16,12 +17,17 @@ namespace nijimi::io {
 class GdalScope {
  public:
   GdalScope() {
-    OSRSetPROJEnableNetwork(0);
+    const std::lock_guard lock(counting_);
+    if (scopes_++ == 0) {
+      had_network_ = OSRGetPROJEnableNetwork();
+      OSRSetPROJEnableNetwork(0);
+    }
     CPLHTTPPushFetchCallback(fetch_nothing, &has_met_link_);
   }
   ~GdalScope() {
     CPLHTTPPopFetchCallback();
-    OSRSetPROJEnableNetwork(had_network_);
+    const std::lock_guard lock(counting_);
+    if (--scopes_ == 0) OSRSetPROJEnableNetwork(had_network_);
   }
   GdalScope(const GdalScope&) = delete;
   GdalScope& operator=(const GdalScope&) = delete;
@@ -43,7 +49,10 @@ class GdalScope {
 
   CPLErrorHandlerPusher quiet_{CPLQuietErrorHandler};
   CPLConfigOptionSetter compound_systems_{"GTIFF_REPORT_COMPD_CS", "YES", false};
-  int had_network_ = OSRGetPROJEnableNetwork();
+  // All threads share PROJ's setting.
+  static inline std::mutex counting_;
+  static inline int scopes_ = 0;
+  static inline int had_network_ = 0;
   mutable bool has_met_link_ = false;
 };
 

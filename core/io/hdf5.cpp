@@ -172,6 +172,7 @@ void Hdf5File::write(const std::string& name, const Shape& start, const Shape& c
 
 void Hdf5File::read(const std::string& name, const Shape& start, const Shape& count,
                     std::span<double> values) const {
+  const auto quiet = be_quiet();  // on this thread too
   const Handle source = array(name);
   checked(H5Dread(source, H5T_NATIVE_DOUBLE, space(count), selection(source, start, count),
                   H5P_DEFAULT, values.data()));

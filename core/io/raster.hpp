@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "base/per_thread.hpp"
 #include "grid/grid.hpp"
 #include "io/file.hpp"
 #include "io/missing.hpp"
@@ -26,7 +27,8 @@ struct Georeference {
 };
 
 // An array of numbers in a file, read as needed and fastest in the order of visit_cells().
-// Whatever the format, row 0 is the smallest y. A cell without data is NaN.
+// Whatever the format, row 0 is the smallest y. A cell without data is NaN. The threads of
+// parallel/host_threads.hpp may read it at once.
 class Raster {
  public:
   virtual ~Raster() = default;
@@ -43,6 +45,12 @@ class Raster {
   std::string height_unit;     // that the coordinate system gives heights
   bool is_downward = false;    // heights are measured downwards
   std::vector<Path> sidecars;  // the other files that describe it
+};
+
+// The part of a raster that one thread has in memory.
+struct LoadedCells {
+  Box box;
+  std::vector<double> values;
 };
 
 // Opens .npy, .png, TIFF, an ESRI ASCII grid, or the last frame of a result file (.h5).

@@ -1,6 +1,7 @@
 #include "io/result_file.hpp"
 
 #include <cmath>
+#include <mutex>
 
 #include "base/error.hpp"
 
@@ -222,13 +223,16 @@ void StoredField::read(const Box& box, std::span<double> values) const {
 }
 
 double StoredField::stored(const Cell& cell) {
-  if (!loaded_.contains(cell)) {
+  auto& [box, values] = loaded_.own();
+  if (!box.contains(cell)) {
     constexpr int run = 4096;
-    loaded_ = Box::around(cell).with_range(0, cell[0], std::min(cell[0] + run, cells[0]));
-    values_.resize(loaded_.count());
-    read(loaded_, values_);
+    box = Box::around(cell).with_range(0, cell[0], std::min(cell[0] + run, cells[0]));
+    values.resize(box.count());
+    static std::mutex in_hdf5;
+    const std::lock_guard lock(in_hdf5);
+    read(box, values);
   }
-  return values_[loaded_.position(cell)];
+  return values[box.position(cell)];
 }
 
 std::shared_ptr<Raster> open_last_frame(const Path& path,

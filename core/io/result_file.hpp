@@ -83,8 +83,7 @@ class StoredField : public Raster {
   Hdf5File file_;
   std::string name_;
   std::optional<Count> frame_;
-  Box loaded_;
-  std::vector<double> values_;
+  PerThread<LoadedCells> loaded_;
 };
 
 std::shared_ptr<Raster> open_last_frame(const Path& path,

@@ -51,6 +51,8 @@ class TiffFile {
   TIFF* get() const { return file_; }
 
  private:
+  static inline std::mutex handlers_;  // all threads share them
+  std::lock_guard<std::mutex> lock_{handlers_};
   TIFFErrorHandler earlier_handler_ = TIFFSetWarningHandler(nullptr);
   TIFF* file_;
 };
@@ -80,7 +82,23 @@ bool read_palette(const Path& path, int page, std::vector<int>& greys) {
   return true;
 }
 
-// Each page of a stack is one z. A strip of rows of one page is in memory at a time.
+// The page that one thread has open, and the strip of its rows that is in memory.
+struct Page {
+  Dataset dataset;
+  int colours = 1;
+  bool has_alpha = false;
+  bool is_signed_byte = false;
+  std::vector<int> greys;
+  LoadedCells loaded;
+
+  double shown(double value) const {
+    if (is_signed_byte) return value > 127 ? value - 256 : value;
+    return value >= 0 && value < static_cast<double>(greys.size()) ? greys[static_cast<int>(value)]
+                                                                   : value;
+  }
+};
+
+// Each page of a stack is one z.
 class TiffRaster : public Picture {
  public:
   explicit TiffRaster(const Path& path) : path_(absolute(path)), file_(path, File::Mode::read) {
@@ -91,8 +109,8 @@ class TiffRaster : public Picture {
     visible_.AddString(path_.filename().c_str());
     if (const auto notes = find_suffixed(path, ".aux.xml"))
       visible_.AddString(notes->filename().c_str());
-    page_ = open(path_.string());
-    cells = {GDALGetRasterXSize(page_.get()), GDALGetRasterYSize(page_.get()), 1};
+    page().dataset = open(path_.string());
+    cells = {GDALGetRasterXSize(dataset()), GDALGetRasterYSize(dataset()), 1};
     if (is_turned(path_)) refuse("its orientation tag turns it; save it upright");
     Tags tags = read_tags();
     read_stack(tags);
@@ -103,35 +121,39 @@ class TiffRaster : public Picture {
 
  private:
   double pixel(const Cell& place) override {
-    if (raw_format_) return shown(raw_format_->read(raw_pages_, Box{{}, cells}.position(place)));
-    if (!loaded_.contains(place)) load_around(place);
-    return values_[loaded_.position(place)];
+    if (raw_format_)
+      return pages_.first().shown(raw_format_->read(raw_pages_, Box{{}, cells}.position(place)));
+    const LoadedCells& loaded = page().loaded;
+    if (!loaded.box.contains(place)) load_around(place);
+    return loaded.values[loaded.box.position(place)];
   }
 
   [[noreturn]] void refuse(const std::string& why) const {
     throw InputError(fmt::format("cannot read {}: {}", path_.string(), why));
   }
 
-  GDALRasterBandH band(int number = 1) const { return GDALGetRasterBand(page_.get(), number); }
+  Page& page() { return pages_.own(); }
+  GDALDatasetH dataset() const { return pages_.own().dataset.get(); }
+  GDALRasterBandH band(int number = 1) const { return GDALGetRasterBand(dataset(), number); }
 
   Dataset open(const std::string& name) const {
     const std::array<const char*, 2> drivers{"GTiff", nullptr};
-    Dataset dataset(GDALOpenEx(name.c_str(), GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, drivers.data(),
-                               nullptr, visible_.List()));
-    if (!dataset) refuse(CPLGetLastErrorMsg());
-    if (!item_of(dataset.get(), "OVERVIEW_FILE", "OVERVIEWS").empty())
+    Dataset opened(GDALOpenEx(name.c_str(), GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, drivers.data(),
+                              nullptr, visible_.List()));
+    if (!opened) refuse(CPLGetLastErrorMsg());
+    if (!item_of(opened.get(), "OVERVIEW_FILE", "OVERVIEWS").empty())
       refuse("it or its .aux.xml names another file as its overviews");
-    return dataset;
+    return opened;
   }
 
   Tags read_tags() const {
     Tags tags;
-    if (GeoTransform transform{}; GDALGetGeoTransform(page_.get(), transform.data()) == CE_None) {
+    if (GeoTransform transform{}; GDALGetGeoTransform(dataset(), transform.data()) == CE_None) {
       tags.transform = transform;
-    } else if (GDALGetGCPCount(page_.get()) > 0) {
+    } else if (GDALGetGCPCount(dataset()) > 0) {
       refuse("only control points give its place; put it on a grid with gdalwarp");
     }
-    if (OGRSpatialReferenceH system = GDALGetSpatialRef(page_.get()))
+    if (OGRSpatialReferenceH system = GDALGetSpatialRef(dataset()))
       tags.coordinate_system = wkt_of(system, "FORMAT=WKT2");
     tags.unit = GDALGetRasterUnitType(band());
     tags.unpacked = {GDALGetRasterScale(band(), nullptr), GDALGetRasterOffset(band(), nullptr)};
@@ -143,7 +165,7 @@ class TiffRaster : public Picture {
           is_float ? GDALAdjustValueToDataType(GDT_Float32, mark, nullptr, nullptr) : mark;
     const auto item = [&](const char* name) {
       const std::string own = item_of(band(), name);
-      return own.empty() ? item_of(page_.get(), name) : own;
+      return own.empty() ? item_of(dataset(), name) : own;
     };
     tags.add_items(item);
     // Floats may have been unpacked already, and have kept these items.
@@ -155,17 +177,17 @@ class TiffRaster : public Picture {
 
   void read_stack(Tags& tags) {
     CPLErrorReset();
-    cells[2] = std::max(CSLCount(GDALGetMetadata(page_.get(), "SUBDATASETS")) / 2, 1);
+    cells[2] = std::max(CSLCount(GDALGetMetadata(dataset(), "SUBDATASETS")) / 2, 1);
     if (CPLGetLastErrorType() >= CE_Failure) refuse(CPLGetLastErrorMsg());
-    const StackDescription stack(item_of(page_.get(), "TIFFTAG_IMAGEDESCRIPTION"), cells[0],
+    const StackDescription stack(item_of(dataset(), "TIFFTAG_IMAGEDESCRIPTION"), cells[0],
                                  cells[1]);
     if (!stack.fault.empty()) refuse(stack.fault);
     if (stack.calibration) tags.unpacked = *stack.calibration;
     const auto pixel_size = [&](const char* name) {
-      return 1 / parse_number(item_of(page_.get(), name)).value_or(1);
+      return 1 / parse_number(item_of(dataset(), name)).value_or(1);
     };
     voxel = stack.voxel(pixel_size("TIFFTAG_XRESOLUTION"), pixel_size("TIFFTAG_YRESOLUTION"));
-    if (stack.images > 1 && GDALGetRasterCount(page_.get()) > 1 && cells[2] == 1)
+    if (stack.images > 1 && GDALGetRasterCount(dataset()) > 1 && cells[2] == 1)
       refuse("its slices were saved as colours; save it with photometric='minisblack'");
     if (!stack.images || *stack.images == cells[2]) return;
     if (cells[2] > 1)
@@ -184,8 +206,8 @@ class TiffRaster : public Picture {
                               file_.contents().starts_with("MM"));
     const double start =
         parse_number(item_of(band(), "BLOCK_OFFSET_0_0", "TIFF")).value_or(INFINITY);
-    const bool is_plain = format.is_known() && GDALGetRasterCount(page_.get()) == 1 &&
-                          item_of(page_.get(), "COMPRESSION", "IMAGE_STRUCTURE").empty();
+    const bool is_plain = format.is_known() && GDALGetRasterCount(dataset()) == 1 &&
+                          item_of(dataset(), "COMPRESSION", "IMAGE_STRUCTURE").empty();
     if (!is_plain || images > Grid::most_cells_per_axis ||
         start + images * cells[0] * cells[1] * format.width() > static_cast<double>(file_.size()))
       refuse(fmt::format("it says that it has {} slices, but does not hold them", images));
@@ -194,42 +216,38 @@ class TiffRaster : public Picture {
     raw_format_ = format;
   }
 
-  void read_page_format(int page) {
-    const int bands = GDALGetRasterCount(page_.get());
-    has_alpha_ = bands > 1 && GDALGetRasterColorInterpretation(band(bands)) == GCI_AlphaBand;
-    colours_ = bands - (has_alpha_ ? 1 : 0);
-    if (colours_ != 1 && (colours_ != 3 || GDALGetRasterColorInterpretation(band()) != GCI_RedBand))
+  void read_page_format(int number) {
+    Page& own = page();
+    const int bands = GDALGetRasterCount(dataset());
+    own.has_alpha = bands > 1 && GDALGetRasterColorInterpretation(band(bands)) == GCI_AlphaBand;
+    own.colours = bands - (own.has_alpha ? 1 : 0);
+    if (own.colours != 1 &&
+        (own.colours != 3 || GDALGetRasterColorInterpretation(band()) != GCI_RedBand))
       refuse("it has several channels; save it with one, or with a palette");
     const GDALDataType type = GDALGetRasterDataType(band());
     if (GDALDataTypeIsComplex(type) != 0) refuse("its numbers are complex");
     // Before version 3.7, GDAL reads signed bytes as unsigned.
-    is_signed_byte_ = item_of(band(), "PIXELTYPE", "IMAGE_STRUCTURE") == "SIGNEDBYTE";
+    own.is_signed_byte = item_of(band(), "PIXELTYPE", "IMAGE_STRUCTURE") == "SIGNEDBYTE";
 
     // A picture gives the greys that it shows, as a PNG does. A map gives its numbers.
-    greys_.clear();
-    if (place || (type != GDT_Byte && type != GDT_UInt16) || is_signed_byte_) return;
+    own.greys.clear();
+    if (place || (type != GDT_Byte && type != GDT_UInt16) || own.is_signed_byte) return;
     const int bits = static_cast<int>(parse_number(item_of(band(), "NBITS", "IMAGE_STRUCTURE"))
                                           .value_or(GDALGetDataTypeSizeBits(type)));
     const int white = (1 << std::clamp(bits, 1, 16)) - 1;
-    const bool is_inverted = item_of(page_.get(), "MINISWHITE", "IMAGE_STRUCTURE") == "YES";
+    const bool is_inverted = item_of(dataset(), "MINISWHITE", "IMAGE_STRUCTURE") == "YES";
     if (GDALGetRasterColorTable(band()) != nullptr && !is_inverted &&
-        read_palette(path_, page, greys_))
+        read_palette(path_, number, own.greys))
       return;
     for (int n = 0; n <= white; ++n)
-      greys_.push_back((is_inverted ? white - n : n) * std::max(255 / white, 1));
-  }
-
-  double shown(double value) const {
-    if (is_signed_byte_) return value > 127 ? value - 256 : value;
-    return value >= 0 && value < static_cast<double>(greys_.size())
-               ? greys_[static_cast<int>(value)]
-               : value;
+      own.greys.push_back((is_inverted ? white - n : n) * std::max(255 / white, 1));
   }
 
   std::vector<double> read_strip(GDALRasterBandH source) const {
-    std::vector<double> strip(loaded_.count());
-    if (GDALRasterIO(source, GF_Read, 0, loaded_.lo[1], cells[0], loaded_.extent(1), strip.data(),
-                     cells[0], loaded_.extent(1), GDT_Float64, 0, 0) != CE_None)
+    const Box& loaded = pages_.own().loaded.box;
+    std::vector<double> strip(loaded.count());
+    if (GDALRasterIO(source, GF_Read, 0, loaded.lo[1], cells[0], loaded.extent(1), strip.data(),
+                     cells[0], loaded.extent(1), GDT_Float64, 0, 0) != CE_None)
       refuse(CPLGetLastErrorMsg());
     constexpr Count most_cached = Count{1} << 24;
     if (GDALGetCacheUsed64() > most_cached) GDALFlushRasterCache(source);
@@ -238,47 +256,44 @@ class TiffRaster : public Picture {
 
   void load_around(const Cell& place) {
     const GdalScope gdal;
-    if (place[2] != loaded_.lo[2]) {
-      page_ = open(fmt::format("GTIFF_DIR:{}:{}", place[2] + 1, path_.string()));
-      if (GDALGetRasterXSize(page_.get()) != cells[0] ||
-          GDALGetRasterYSize(page_.get()) != cells[1])
+    Box& loaded = page().loaded.box;
+    std::vector<double>& values = page().loaded.values;
+    if (dataset() == nullptr || place[2] != loaded.lo[2]) {
+      page().dataset =
+          open(place[2] == 0 ? path_.string()
+                             : fmt::format("GTIFF_DIR:{}:{}", place[2] + 1, path_.string()));
+      if (GDALGetRasterXSize(dataset()) != cells[0] || GDALGetRasterYSize(dataset()) != cells[1])
         refuse(fmt::format("page {} differs in size from the first", place[2] + 1));
       read_page_format(place[2]);
     }
     // The strips overlap, so that a path along the edge of one does not load them by turns.
     const int rows = std::clamp((1 << 22) / cells[0], 4, 64);
     const int top = std::max(place[1] - rows / 2, 0);
-    loaded_ = {{0, top, place[2]}, {cells[0], std::min(top + rows, cells[1]), place[2] + 1}};
-    values_ = read_strip(band());
+    loaded = {{0, top, place[2]}, {cells[0], std::min(top + rows, cells[1]), place[2] + 1}};
+    values = read_strip(band());
 
     const auto hide_where_zero = [&](GDALRasterBandH mask) {
       const std::vector<double> has_data = read_strip(mask);
-      for (std::size_t n = 0; n < values_.size(); ++n)
-        values_[n] = has_data[n] != 0 ? values_[n] : NAN;
+      for (std::size_t n = 0; n < values.size(); ++n)
+        values[n] = has_data[n] != 0 ? values[n] : NAN;
     };
-    if (has_alpha_) hide_where_zero(band(colours_ + 1));
+    if (page().has_alpha) hide_where_zero(band(page().colours + 1));
     if (cells[2] == 1 && GDALGetMaskFlags(band()) == GMF_PER_DATASET)
       hide_where_zero(GDALGetMaskBand(band()));
-    for (int colour = 2; colour <= colours_; ++colour) {
+    for (int colour = 2; colour <= page().colours; ++colour) {
       const auto is_grey = [](double red, double other) { return red == other || std::isnan(red); };
-      if (!std::ranges::equal(values_, read_strip(band(colour)), is_grey))
+      if (!std::ranges::equal(values, read_strip(band(colour)), is_grey))
         refuse("it is in colour; save it in grey levels or with a palette");
     }
-    for (double& value : values_) value = shown(value);
+    for (double& value : values) value = page().shown(value);
   }
 
   Path path_;
   File file_;
   CPLStringList visible_;  // the files in its folder that GDAL may see
-  Dataset page_;
-  int colours_ = 1;
-  bool has_alpha_ = false;
-  bool is_signed_byte_ = false;
-  std::vector<int> greys_;
+  PerThread<Page> pages_;
   std::optional<NumberFormat> raw_format_;
   std::string_view raw_pages_;
-  Box loaded_;
-  std::vector<double> values_;
 };
 
 }  // namespace

@@ -7,13 +7,10 @@ namespace nijimi {
 Array<double> sample_centres(const Value& value, const Grid& grid, const Box& cells) {
   const char* label = "nijimi::value::samples";
   if (value.by_cell) {
-    std::vector<double> samples;
-    samples.reserve(cells.count());
     const bool wraps = cells.clipped(grid.box()) != cells;
-    visit_cells(cells, [&](const Cell& cell) {
-      samples.push_back(value.by_cell(wraps ? grid.wrapped(cell) : cell));
-    });
-    return to_device(label, samples);
+    return to_device(label, sample_on_host<double>(cells, [&](const Cell& cell) {
+                       return value.by_cell(wraps ? grid.wrapped(cell) : cell);
+                     }));
   }
 
   auto samples = uninitialised_array<double>(label, cells.count());

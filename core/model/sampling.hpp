@@ -5,6 +5,7 @@
 #include "base/sum.hpp"
 #include "case/value.hpp"
 #include "grid/field.hpp"
+#include "parallel/host_threads.hpp"
 
 namespace nijimi {
 
@@ -30,7 +31,7 @@ void set_from_centres(const Field<Real>& field, const Value& value, const Grid& 
                       const Box& cells, const Takes& takes, double reference = 0) {
   const double least = value.floor.least;
   const double most = value.ceiling.most;
-  for (const Box& slab : slabs(cells, Count{1} << 22)) {
+  for (const Box& slab : slabs(cells, cells_for_all_threads)) {
     const Array<double> samples = sample_centres(value, grid, slab);
     const auto faulty = reduce_cells<FirstCell>(
         "nijimi::value::set", slab, KOKKOS_LAMBDA(int i, int j, int k, FirstCell& first) {

@@ -10,6 +10,8 @@
 namespace nijimi {
 namespace {
 
+int host_threads = 1;
+
 #if NIJIMI_ON_CUDA
 std::optional<int> choose_gpu(int place_on_node) {
   int gpus = 0;
@@ -28,7 +30,8 @@ std::optional<int> choose_gpu(int /*place_on_node*/) { return std::nullopt; }
 }  // namespace
 
 KokkosSession::KokkosSession(int threads, int place_on_node) {
-  initialise_kokkos(threads, choose_gpu(place_on_node));
+  host_threads = threads;
+  initialise_kokkos(runs_on_gpu() ? 1 : threads, choose_gpu(place_on_node));
 }
 
 KokkosSession::~KokkosSession() { Kokkos::finalize(); }
@@ -42,6 +45,7 @@ std::string kokkos_version() {
 
 bool runs_on_gpu() { return NIJIMI_ON_HOST == 0; }
 int thread_count() { return runs_on_gpu() ? 1 : Execution().concurrency(); }
+int host_thread_count() { return runs_on_gpu() ? host_threads : thread_count(); }
 
 #if NIJIMI_ON_CUDA
 std::string gpu_name() { return Execution().cuda_device_prop().name; }

@@ -19,6 +19,7 @@ std::string backend_name();
 std::string kokkos_version();
 bool runs_on_gpu();
 int thread_count();
+int host_thread_count();  // for set-up, which the host does even beside a GPU
 
 // These are empty, or 0, without a GPU.
 std::string gpu_name();

@@ -47,13 +47,15 @@ Array<T> uninitialised_array(const std::string& label, Count size) {
   return array;
 }
 
-template <class T>
-void copy_to_device(const Array<T>& array, const std::vector<T>& values) {
+// From a vector, or anything else that has data() and size().
+template <class T, class Values>
+void copy_to_device(const Array<T>& array, const Values& values) {
   Kokkos::deep_copy(array, HostSpan<const T>(values.data(), values.size()));
 }
 
-template <class T>
-Array<T> to_device(const std::string& label, const std::vector<T>& values) {
+template <class Values>
+auto to_device(const std::string& label, const Values& values) {
+  using T = std::remove_cvref_t<decltype(*values.data())>;
   auto array = uninitialised_array<T>(label, static_cast<Count>(values.size()));
   copy_to_device(array, values);
   return array;

@@ -14,9 +14,9 @@ Runtime::Runtime(const Communicator& ranks) {
   const char* asked = std::getenv("OMP_NUM_THREADS");
   own.threads = asked != nullptr ? static_cast<int>(std::strtol(asked, nullptr, 10)) : 0;
   if (own.threads < 1) own.threads = fair_thread_count(placements_, ranks.index());
-  if (runs_on_gpu() || backend_name() == "Serial") own.threads = 1;
+  if (backend_name() == "Serial") own.threads = 1;
   // Kokkos shares out work among the threads that it asked for, whether or not they come.
-  own.threads = threads_granted(own.threads);
+  if (!runs_on_gpu()) own.threads = threads_granted(own.threads);
 
   kokkos_.emplace(own.threads,
                   static_cast<int>(std::ranges::find(mates, ranks.index()) - mates.begin()));

@@ -2,25 +2,32 @@
 
 #include <zlib.h>
 
+#include <atomic>
+
 #include "case/identity.hpp"
+#include "parallel/host_threads.hpp"
 
 namespace nijimi {
 namespace {
 
-// Ranks share the reading. The sum of the pieces' checksums does not depend on who read which.
+// Ranks and threads share the reading. The sum of the pieces' checksums does not depend on who read
+// which.
 double checksum(const Communicator& ranks, const std::vector<io::Path>& paths) {
   constexpr std::size_t piece = 1 << 22;
-  double sum = 0;
-  unsigned serial = 0;
+  std::atomic<Count> sum = 0;
+  Count earlier_pieces = 0;
   for (const io::Path& path : paths) {
     io::File file(path, io::File::Mode::read);
     const std::string_view bytes = file.contents();
-    for (std::size_t start = 0; start < bytes.size(); start += piece) {
-      if (++serial % ranks.count() != static_cast<unsigned>(ranks.index())) continue;
-      sum += checksum_of(bytes.substr(start, piece), serial);
-    }
+    const auto pieces = static_cast<Count>(divide_up(bytes.size(), piece));
+    for_each_task_on_host(pieces, [&](Count n) {
+      const Count serial = earlier_pieces + n + 1;
+      if (serial % ranks.count() == ranks.index())
+        sum += checksum_of(bytes.substr(n * piece, piece), serial);
+    });
+    earlier_pieces += pieces;
   }
-  return ranks.sum(sum);
+  return ranks.sum(static_cast<double>(sum));
 }
 
 // A GIS adds statistics to these whenever it shows the map.

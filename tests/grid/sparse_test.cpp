@@ -13,11 +13,8 @@ TEST(Sparse, RanksShareTheCellsThatCountAndStoreFewOthers) {
   grid.cells = {900, 700, 1};
   const auto counts = [](const Cell& cell) { return std::abs(cell[0] + cell[1] - 400) < 80; };
   const Communicator& ranks = test_context().ranks;
-  const SparseGrid sparse(ranks, grid, [&](const Box& box) {
-    std::vector<std::uint8_t> mask;
-    visit_cells(box, [&](const Cell& cell) { mask.push_back(counts(cell) ? 1 : 0); });
-    return mask;
-  });
+  const SparseGrid sparse(ranks, grid,
+                          [&](const Box& box) { return sample_on_host<bool>(box, counts); });
   double all = 0;
   visit_cells(grid.box(), [&](const Cell& cell) { all += counts(cell) ? 1 : 0; });
   std::set<Count> offsets;

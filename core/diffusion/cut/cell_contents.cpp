@@ -5,7 +5,6 @@
 #include "diffusion/cut/cell_contents.hpp"
 
 #include <deque>
-#include <mutex>
 
 #include "case/time_course.hpp"
 #include "diffusion/physics/face_condition.hpp"
@@ -325,9 +324,6 @@ class Survey {
 Point conductivity_of(const DiffusionCase& problem, const Piece& piece, const Cell& cell) {
   const Material& material = problem.materials[piece.material];
   if (!material.conductivity_field) return material.conductivity;
-  static std::mutex reading_a_file;
-  std::unique_lock lock(reading_a_file, std::defer_lock);
-  if (material.conductivity_field->by_cell) lock.lock();
   const double value = material.conductivity_field->at(problem.grid, cell, piece.anchor, 0);
   return {value, value, value};
 }

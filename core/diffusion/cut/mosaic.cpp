@@ -2,17 +2,15 @@
 
 #include <unordered_map>
 
-#include "parallel/host_threads.hpp"
-
 namespace nijimi::diffusion {
 
 Mosaic::Mosaic(const DiffusionCase& problem, const Box& cells)
     : case_(problem), cells_(cells.clipped(problem.grid.walled_box())) {
   const Grid& grid = problem.grid;
   if (problem.materials.size() == 1 && !problem.materials[0].region.label) return;
-  materials_.resize(cells_.count());
+  materials_ = HostArray<std::uint8_t>(cells_.count(), 0);
   if (problem.any_material([](const Material& m) { return m.region.label || m.region.test; }))
-    paint_whole_cells();
+    for_each_piece_on_host(cells_, [&](const Box& piece) { paint_whole_cells(piece); });
 
   // Once for each periodic image of the grid that the box reaches into.
   Box images;
@@ -31,7 +29,7 @@ Mosaic::Mosaic(const DiffusionCase& problem, const Box& cells)
   survey(std::move(undecided));
 }
 
-void Mosaic::paint_whole_cells() {
+void Mosaic::paint_whole_cells(const Box& piece) {
   // Where labels alone decide, each is looked for among the materials only once.
   const bool is_by_label = case_.label_at && !case_.any_material([](const Material& each) {
     return each.region.test || each.region.shape;
@@ -46,9 +44,10 @@ void Mosaic::paint_whole_cells() {
     if (label != last.first) last = {label, of_label[label]};
     return last.second;
   };
-  auto next = materials_.begin();
-  visit_cells(cells_, [&](const Cell& cell) {
-    *next++ = static_cast<std::uint8_t>(material_at(case_.grid.wrapped(cell)));
+  const bool wraps = piece.clipped(case_.grid.box()) != piece;
+  std::uint8_t* next = &materials_[cells_.position(piece.lo)];
+  visit_cells(piece, [&](const Cell& cell) {
+    *next++ = static_cast<std::uint8_t>(material_at(wraps ? case_.grid.wrapped(cell) : cell));
   });
 }
 
@@ -60,9 +59,11 @@ void Mosaic::paint_shapes(const Box& box, const Cell& shift, const Layers& outer
   if (layers.partial().empty()) {
     const auto base = static_cast<std::uint8_t>(layers.base());
     if (base == 0) return;
-    visit_rows(target, [&](const Cell& row) {
-      for (std::uint8_t& own : std::span(&materials_[cells_.position(row)], box.extent(0)))
-        own = std::max(own, base);
+    for_each_piece_on_host(target, [&](const Box& piece) {
+      visit_rows(piece, [&](const Cell& row) {
+        for (std::uint8_t& own : std::span(&materials_[cells_.position(row)], piece.extent(0)))
+          own = std::max(own, base);
+      });
     });
     return;
   }

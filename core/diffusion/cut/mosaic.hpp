@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "diffusion/cut/cell_contents.hpp"
+#include "parallel/host_threads.hpp"
 
 namespace nijimi::diffusion {
 
@@ -35,14 +36,14 @@ class Mosaic {
   };
 
   const std::shared_ptr<const CellContents>* find_cut(const Cell& cell) const;
-  void paint_whole_cells();
+  void paint_whole_cells(const Box& piece);
   void paint_shapes(const Box& box, const Cell& shift, const Layers& outer,
                     std::vector<Undecided>& undecided);
   void survey(std::vector<Undecided> undecided);
 
   const DiffusionCase& case_;
   Box cells_;
-  std::vector<std::uint8_t> materials_;  // empty if there is only one
+  HostArray<std::uint8_t> materials_;  // empty if there is only one
   std::vector<Cell> cut_cells_;
   std::vector<std::shared_ptr<const CellContents>> cut_contents_;
 };

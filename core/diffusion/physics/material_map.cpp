@@ -21,6 +21,27 @@ bool would_show(const DiffusionCase& problem, int index, const LocalGrid& local)
   return local.ranks.max(shows ? 1 : 0) > 0;
 }
 
+// By material, in mean cells, as if no cell were cut.
+std::vector<double> nominal_volumes(const DiffusionCase& problem, const Layout& layout,
+                                    const HostArray<std::uint8_t>& material, const Box& box) {
+  std::vector<double> volumes(problem.materials.size());
+  const bool are_equal = problem.grid.has_equal_cells();
+  visit_rows(box, [&](const Cell& row) {
+    const std::uint8_t* cells = &material[layout.offset(row)];
+    for (int i = 0, length = box.extent(0); i < length;) {
+      const int own = cells[i];
+      const auto is_other = [own](int other) { return other != own; };
+      const int run =
+          are_equal
+              ? static_cast<int>(std::find_if(cells + i, cells + length, is_other) - cells) - i
+              : 1;
+      volumes[own] += are_equal ? run : relative_volume(problem.grid, shifted(row, 0, i));
+      i += run;
+    }
+  });
+  return volumes;
+}
+
 }  // namespace
 
 MaterialMap::MaterialMap(const DiffusionCase& problem, const LocalGrid& local)
@@ -34,24 +55,16 @@ MaterialMap::MaterialMap(const DiffusionCase& problem, const LocalGrid& local, c
   const Grid& grid = problem.grid;
   const Layout& layout = local.layout;
   const Box painted = layout.block.grown(grid.margin(1)).clipped(grid.walled_box());
-  visit_rows(painted, [&](const Cell& row) {
-    mosaic.copy_row(row, std::span(&material[layout.offset(row)], painted.extent(0)));
+  for_each_piece_on_host(painted, [&](const Box& piece) {
+    visit_rows(piece, [&](const Cell& row) {
+      mosaic.copy_row(row, std::span(&material[layout.offset(row)], piece.extent(0)));
+    });
   });
-
-  const bool are_equal = grid.has_equal_cells();
-  visit_rows(layout.block, [&](const Cell& row) {
-    const std::uint8_t* cells = &material[layout.offset(row)];
-    for (int i = 0, length = layout.block.extent(0); i < length;) {
-      const int own = cells[i];
-      const auto is_other = [own](int other) { return other != own; };
-      const int run =
-          are_equal
-              ? static_cast<int>(std::find_if(cells + i, cells + length, is_other) - cells) - i
-              : 1;
-      volumes_in_block[own] += are_equal ? run : relative_volume(grid, shifted(row, 0, i));
-      i += run;
-    }
+  const auto by_piece = map_pieces_on_host(layout.block, [&](const Box& piece) {
+    return nominal_volumes(problem, layout, material, piece);
   });
+  for (const std::vector<double>& part : by_piece)
+    std::ranges::transform(volumes_in_block, part, volumes_in_block.begin(), std::plus());
   for (int n = 0; n < problem.material_count(); ++n)
     volumes_in_block[n] = (volumes_in_block[n] - cuts.nominal_volumes[n]) + cuts.true_volumes[n];
   volumes = volumes_in_block;

@@ -10,7 +10,7 @@ namespace nijimi::diffusion {
 
 // What the cells of a block and its neighbours hold, on the host.
 struct MaterialMap {
-  std::vector<std::uint8_t> material;  // by offset; beyond a wall, one past the last material
+  HostArray<std::uint8_t> material;  // by offset; beyond a wall, one past the last material
   CutPlan cuts;
   bool has_irregular_cells = false;      // on any rank
   std::vector<double> volumes_in_block;  // by material, in mean cells

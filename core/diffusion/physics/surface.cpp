@@ -15,39 +15,49 @@ void scatter_locals(const Array<double>& values, const Array<Count>& faces,
 
 }  // namespace
 
-std::vector<Surface::Site> Surface::find_faces(const MaterialMap& material_map) const {
+// Of the regular cells in a part of the block.
+std::vector<Surface::Site> Surface::find_faces(const MaterialMap& material_map,
+                                               const Box& cells) const {
   const Layout& layout = device_.medium.material.layout;
   std::vector<Site> sites;
-  const auto add = [&](const Cell& cell, int skin, int patch, int side, int material) {
-    sites.push_back({cell, skin, static_cast<std::uint16_t>(patch), static_cast<std::uint8_t>(side),
-                     static_cast<std::uint8_t>(material)});
-  };
-  for (int skin = 0; const auto& [cell, outlet] : material_map.cuts.skins) {
-    add(cell, skin++, outlet.skin.patch, outlet.skin.side, outlet.skin.material);
-    sites.back().is_sure = outlet.is_sure;
-    sites.back().is_whole_face = outlet.is_whole_face;
-  }
-
   const auto examine = [&](const Cell& cell) {
     const Count offset = layout.offset(cell);
-    const int material = material_map.material[offset];
+    const std::uint8_t material = material_map.material[offset];
     if (!case_.is_solid(material)) return;
     for (int side = 0; side < 2 * case_.grid.dimensions; ++side) {
       const int patch =
           patch_at(side, material_map.material[offset + layout.step(side)], case_.material_count());
       const BoundaryCondition* boundary = case_.boundary_of(patch);
-      if (boundary != nullptr && !boundary->is_insulated() && !material_map.cuts.has(offset))
-        add(cell, -1, patch, side, material);
+      if (boundary == nullptr || boundary->is_insulated() || material_map.cuts.has(offset))
+        continue;
+      sites.push_back(
+          {cell, -1, static_cast<std::uint16_t>(patch), static_cast<std::uint8_t>(side), material});
     }
   };
 
   const bool has_regions = case_.has_boundary_regions();
   const Box inner = layout.block.grown(case_.grid.margin(-1));
-  visit_rows(layout.block, [&](const Cell& row) {
-    const bool only_ends = !has_regions && inner.contains(shifted(row, 0, 1));
-    const int length = layout.block.extent(0);
+  visit_rows(cells, [&](const Cell& row) {
+    const int length = cells.extent(0);
+    const bool only_ends = !has_regions && length > 1 && inner.contains(shifted(row, 0, 1));
     for (int i = 0; i < length; i += only_ends ? length - 1 : 1) examine(shifted(row, 0, i));
   });
+  return sites;
+}
+
+std::vector<Surface::Site> Surface::find_faces(const MaterialMap& material_map) const {
+  const Layout& layout = device_.medium.material.layout;
+  std::vector<Site> sites;
+  for (int skin = 0; const auto& [cell, outlet] : material_map.cuts.skins) {
+    sites.push_back({cell, skin++, static_cast<std::uint16_t>(outlet.skin.patch),
+                     static_cast<std::uint8_t>(outlet.skin.side),
+                     static_cast<std::uint8_t>(outlet.skin.material), outlet.is_sure,
+                     outlet.is_whole_face});
+  }
+  const auto by_piece = map_pieces_on_host(
+      layout.block, [&](const Box& piece) { return find_faces(material_map, piece); });
+  for (const std::vector<Site>& part : by_piece)
+    sites.insert(sites.end(), part.begin(), part.end());
   std::ranges::inplace_merge(sites, sites.begin() + std::ssize(material_map.cuts.skins), {},
                              [&](const Site& site) { return layout.offset(site.cell); });
   return sites;

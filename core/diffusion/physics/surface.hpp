@@ -172,6 +172,7 @@ class Surface {
   };
 
   std::vector<Site> find_faces(const MaterialMap& material_map) const;
+  std::vector<Site> find_faces(const MaterialMap& material_map, const Box& cells) const;
   void set_sizes(const CutPlan& cuts);
   void add_locals(const CutPlan& cuts, int patch, const Value& value, Part part,
                   FaceValues::Reading reading);

@@ -8,10 +8,9 @@ namespace {
 // A file is read only where the terrain has data.
 Array<double> sample_domain(const Value& value, const Domain& domain, const Box& box) {
   if (!value.by_cell) return sample_centres(value, domain.problem.grid, box);
-  std::vector<double> samples(box.count(), NAN);
-  domain.cells.visit(box,
-                     [&](const Cell& cell) { samples[box.position(cell)] = value.by_cell(cell); });
-  return to_device("nijimi::value::samples", samples);
+  return to_device("nijimi::value::samples", sample_on_host<double>(box, [&](const Cell& cell) {
+                     return domain.cells.counts(cell) ? value.by_cell(cell) : NAN;
+                   }));
 }
 
 }  // namespace
@@ -20,7 +19,7 @@ void set_cells(const Reals& field, const Value& value, Setting setting, const Do
                const SurfaceState& land) {
   const double least = value.floor.least;
   const double most = value.ceiling.most;
-  for (const Box& slab : slabs(domain.block())) {
+  for (const Box& slab : slabs(domain.block(), cells_for_all_threads)) {
     const Array<double> samples = sample_domain(value, domain, slab);
     const auto faulty = reduce_cells<FirstCell>(
         "nijimi::flood::set_cells", slab, KOKKOS_LAMBDA(int i, int j, int k, FirstCell& first) {

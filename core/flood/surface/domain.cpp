@@ -5,18 +5,14 @@
 namespace nijimi::flood {
 namespace {
 
-std::vector<std::uint8_t> data_mask(const FloodCase& problem, const Box& box) {
-  std::vector<std::uint8_t> mask;
-  mask.reserve(box.count());
+HostArray<bool> data_mask(const FloodCase& problem, const Box& box) {
   if (problem.elevation.by_cell) {
-    visit_cells(box, [&](const Cell& cell) {
-      mask.push_back(FloodCase::is_data(problem.elevation.by_cell(cell)));
-    });
-  } else {
-    for (const double ground : to_host(sample_centres(problem.elevation, problem.grid, box)))
-      mask.push_back(FloodCase::is_data(ground));
+    return sample_on_host<bool>(
+        box, [&](const Cell& cell) { return FloodCase::is_data(problem.elevation.by_cell(cell)); });
   }
-  return mask;
+  const std::vector<double> ground = to_host(sample_centres(problem.elevation, problem.grid, box));
+  return sample_on_host<bool>(
+      box, [&](const Cell& cell) { return FloodCase::is_data(ground[box.position(cell)]); });
 }
 
 // Counting the cells of a vast grid takes long, so a sample of them gets the first word.
