@@ -30,13 +30,16 @@ Outcome run_bench(const Communicator& ranks, BenchArguments arguments) {
     if (!arguments.json.empty() && !claim.emplace(arguments.json).is_granted())
       throw InputError("another run is writing " + arguments.json);
   });
+  const Stopwatch starting;
   const Runtime runtime(ranks);
+  const double start_seconds = starting.seconds();
   arguments.options.context = runtime.context();
   const bench::Results results = all_benchmarks().at(arguments.name)(arguments.options);
   Report report = describe_machine(ranks);
   append(report, {{"BENCHMARK", arguments.name},
                   {"PRECISION", results.is_single ? "single" : "double"},
-                  {"REPEATS", std::to_string(arguments.options.repeats)}});
+                  {"REPEATS", std::to_string(arguments.options.repeats)},
+                  {"START.SECONDS", brief(start_seconds)}});
   append(report, results.report);
   report.emplace_back("CHECK", verdict(results.is_right));
   if (!arguments.json.empty() && ranks.is_first()) io::write_whole(arguments.json, as_json(report));

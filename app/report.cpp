@@ -8,6 +8,7 @@
 #include "build_record.hpp"
 #include "commands.hpp"
 #include "parallel/device.hpp"
+#include "parallel/simd_width.hpp"
 #include "ranks/communicator.hpp"
 
 namespace nijimi::app {
@@ -46,6 +47,7 @@ Report describe_machine(const Communicator& ranks) {
           {"THREADS", std::to_string(thread_count())},
           {"RANKS", std::to_string(ranks.count())},
           {"CPU", cpu_name()},
+          {"SIMD_BITS", std::to_string(8 * register_bytes())},
           {"GPU", runs_on_gpu() ? gpu_name() : "none"},
           {"DRIVER", runs_on_gpu() ? gpu_driver() : "none"},
           {"OS", fmt::format("{}, {} {}", setting_in("/etc/os-release", "PRETTY_NAME", '='),

@@ -11,10 +11,9 @@ else()
 endif()
 
 add_layer(grid
-  HOST parallel/host_memory.cpp ranks/context.cpp ranks/placement.cpp ranks/runtime.cpp
-    grid/partition.cpp
-  KERNELS parallel/device.cpp parallel/host_threads.cpp ranks/exchange.cpp grid/halo.cpp
-    grid/sparse_grid.cpp
+  HOST parallel/host_memory.cpp parallel/host_threads.cpp ranks/context.cpp ranks/placement.cpp
+    ranks/runtime.cpp grid/partition.cpp
+  KERNELS parallel/device.cpp ranks/exchange.cpp grid/halo.cpp grid/sparse_grid.cpp
   USES communicator PRIVATELY fmt::fmt $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
 
 add_layer(formula
@@ -77,11 +76,12 @@ add_layer(run
     run/history_writer.cpp run/map_writer.cpp
     run/npy_writer.cpp run/outputs.cpp run/picture_writer.cpp run/progress.cpp run/provenance.cpp
     run/result_writer.cpp run/signals.cpp run/state_arrays.cpp run/time_loop.cpp
-    compare/compare.cpp
+    run/write_queue.cpp compare/compare.cpp
   USES model PRIVATELY fmt::fmt ZLIB::ZLIB)
 
 configure_file(model_list.hpp.in model_list.hpp @ONLY)
-add_layer(models HOST models.cpp USES ${models} run PRIVATELY tomlplusplus::tomlplusplus)
+add_layer(models HOST models.cpp jobs/job_cases.cpp jobs/jobs.cpp
+  USES ${models} run PRIVATELY fmt::fmt tomlplusplus::tomlplusplus)
 target_include_directories(nijimi_models PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 configure_file(api/nijimi/backend.hpp.in api/nijimi/backend.hpp)

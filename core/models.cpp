@@ -2,6 +2,7 @@
 
 #include "case/settings.hpp"
 #include "io/file.hpp"
+#include "jobs/jobs.hpp"
 #include "model_list.hpp"
 
 namespace nijimi {
@@ -47,7 +48,7 @@ std::vector<std::string> reading_kinds() {
 }
 
 bench::Benchmarks all_benchmarks() {
-  bench::Benchmarks all{{"himeno", bench::himeno}};
+  bench::Benchmarks all{{"himeno", bench::himeno}, {"jobs", bench::time_jobs}};
   for (bench::Benchmarks& more : model_benchmarks()) all.merge(more);
   return all;
 }

@@ -9,13 +9,15 @@
 
 namespace nijimi::diffusion {
 
+using std::fma;
+
 // Of one cell, or of a CPU register's worth of cells.
 template <class Real>
 struct Neighbourhood {
   Real centre, west, east, south{}, north{}, below{}, above{};
 };
 
-// Forward Euler in one material:  v = u + α (W + E + S + N − 4u), and likewise in 3-D.
+// Forward Euler in one material:  v = u + α (W + E + S + N − 4u), and likewise in 1-D and 3-D.
 template <class Number, int Dimensions>
 struct IsotropicUpdate {
   using Real = Number;
@@ -24,11 +26,15 @@ struct IsotropicUpdate {
 
   template <class Values = Real>
   KOKKOS_FORCEINLINE_FUNCTION Values operator()(const Neighbourhood<Values>& u) const {
-    using std::fma;
+    return fma(alpha, laplacian(u), u.centre);
+  }
+
+  template <class Values>
+  KOKKOS_FORCEINLINE_FUNCTION static Values laplacian(const Neighbourhood<Values>& u) {
     // One cell's W + N is another's E + S, so a schedule that holds both rows adds them once.
-    Values around = (u.west + u.north) + (u.east + u.south);
+    Values around = Dimensions == 1 ? u.west + u.east : (u.west + u.north) + (u.east + u.south);
     if constexpr (Dimensions == 3) around = around + (u.below + u.above);
-    return fma(alpha, fma(Real{-2 * Dimensions}, u.centre, around), u.centre);
+    return fma(Real{-2 * Dimensions}, u.centre, around);
   }
 };
 

@@ -10,44 +10,76 @@
 
 namespace nijimi::diffusion {
 
-using std::fma;
-
 template <class Real>
 constexpr Real value_across(const Neighbourhood<Real>& u, int side) {
-  return std::array{u.west, u.east, u.south, u.north, u.below, u.above}[side];
+  if (side < 2) return side == 0 ? u.west : u.east;
+  if (side < 4) return side == 2 ? u.south : u.north;
+  return side == 4 ? u.below : u.above;
 }
 
-// One material, differing by axis:  v = u + αx (W + E − 2u) + αy (S + N − 2u) + αz (B + A − 2u).
+// One material, differing by axis:  v = u + α (W + E + ry (S + N) + rz (B + A) − 2 (1 + ry + rz)
+// u).
 template <class Number, int Dimensions>
 struct AnisotropicUpdate {
   using Real = Number;
   static constexpr int dimensions = Dimensions;
-  std::array<Real, 3> alpha;
+  Real alpha;
+  std::array<Real, 3> ratio;  // of each axis's conductance to that along x
+  Real centre_weight;
+
+  // The ratios are rounded so that their sum is exact, or each step would make or lose heat.
+  void set_ratios(const Point& conductances) {
+    const double total = (conductances[0] + conductances[1] + conductances[2]) / conductances[0];
+    const auto coarse = static_cast<Real>(std::exp2(std::ceil(std::log2(total))));
+    for (int axis = 0; axis < 3; ++axis)
+      ratio[axis] = (static_cast<Real>(conductances[axis] / conductances[0]) + coarse) - coarse;
+    centre_weight = -2 * (ratio[0] + ratio[1] + ratio[2]);
+  }
 
   template <class Values = Real>
   KOKKOS_FORCEINLINE_FUNCTION Values operator()(const Neighbourhood<Values>& u) const {
-    const auto curvature = [&](Values low, Values high) {
-      return fma(Real{-2}, u.centre, low + high);
-    };
-    Values v = fma(alpha[0], curvature(u.west, u.east), u.centre);
-    if constexpr (Dimensions > 1) v = fma(alpha[1], curvature(u.south, u.north), v);
-    if constexpr (Dimensions > 2) v = fma(alpha[2], curvature(u.below, u.above), v);
-    return v;
+    return fma(alpha, laplacian(u), u.centre);
+  }
+
+  template <class Values>
+  KOKKOS_FORCEINLINE_FUNCTION Values laplacian(const Neighbourhood<Values>& u) const {
+    Values around = u.west + u.east;
+    if constexpr (Dimensions > 1) around = fma(ratio[1], u.south + u.north, around);
+    if constexpr (Dimensions > 2) around = fma(ratio[2], u.below + u.above, around);
+    return fma(centre_weight, u.centre, around);
   }
 };
 
+// Either of those, with a constant source.
+template <class Plain>
+struct HeatedUpdate : Plain {
+  typename Plain::Real source;  // over the conductance along x
+
+  template <class Values = typename Plain::Real>
+  KOKKOS_FORCEINLINE_FUNCTION Values operator()(const Neighbourhood<Values>& u) const {
+    return fma(this->alpha, this->laplacian(u) + source, u.centre);
+  }
+};
+
+// What a cell gains across one side, added to what it has. Each difference runs up its axis, so a
+// schedule that holds both cells takes it once.
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Real add_gain(int side, Real conductance, Real u, Real beyond,
+                                          Real gain) {
+  return side % 2 == 0 ? fma(-conductance, u - beyond, gain) : fma(conductance, beyond - u, gain);
+}
+
 // Any materials: a cell gains heat at the rate  s + Σ g (neighbour − u),  g being conductances.
-template <int Dimensions, class Real>
+// A schedule may take just the first few sides, and add the rest when it has their values.
+template <int Dimensions, int Sides = 2 * Dimensions, class Real>
 KOKKOS_FORCEINLINE_FUNCTION Real net_gain(const Neighbourhood<Real>& u,
                                           const std::array<Real, 2 * Dimensions>& g, Real source) {
-  // Each difference runs up its axis, so a schedule that holds both cells takes it once.
-  const auto along = [&](int axis, Real low, Real high, Real gain) {
-    return fma(g[2 * axis + 1], high - u.centre, fma(-g[2 * axis], u.centre - low, gain));
-  };
-  Real gain = along(0, u.west, u.east, source);
-  if constexpr (Dimensions > 1) gain = along(1, u.south, u.north, gain);
-  if constexpr (Dimensions > 2) gain = along(2, u.below, u.above, gain);
-  return gain;
+  if constexpr (Sides == 0) {
+    return source;
+  } else {
+    return add_gain(Sides - 1, g[Sides - 1], u.centre, value_across(u, Sides - 1),
+                    net_gain<Dimensions, Sides - 1>(u, g, source));
+  }
 }
 
 // The neighbourhood of the value at `u`, in an array with the strides given.

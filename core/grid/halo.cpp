@@ -44,6 +44,8 @@ Halo::Halo(const LocalGrid& local, const HaloShape& shape)
     : exchange_(local.ranks, halo_links(local, shape)), interior_(local.layout.block) {
   const Partition& partition = local.partition;
   const Box& block = local.layout.block;
+  // For a CPU, the margins of a rim that is many steps deep cost more than waiting does.
+  constexpr int deep = 8;
   // Short rows are slow, so along x the rim is as wide as a GPU's strip if there is room.
   constexpr int strip_width = 14 * Layout::alignment;
   const Cell width{
@@ -56,7 +58,7 @@ Halo::Halo(const LocalGrid& local, const HaloShape& shape)
     const int axis = axis_of(side);
     if (partition.blocks_per_axis()[axis] == 1 || !partition.neighbour(across({0, 0, 0}, side)))
       continue;
-    if (block.extent(axis) < 4 * width[axis]) {
+    if (block.extent(axis) < 4 * width[axis] || (NIJIMI_ON_HOST && shape.width >= deep)) {
       rim_ = {block};
       interior_ = {};
       return;

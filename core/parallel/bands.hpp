@@ -17,6 +17,7 @@ class Bands {
     int length = 0;
     int run_up = 0;  // what it costs to start a band, as a length
     int finish = 0;  // and what more it costs to end a column
+    int longest = 1 << 30;
   };
   struct Piece {
     bool is_slow;
@@ -28,8 +29,9 @@ class Bands {
   // the last wave of bands.
   static Bands plan(const Job& job, int workers) {
     constexpr int most_waves = 12;
-    Bands best(job, 1);
-    for (Count waves = 1; waves <= most_waves; ++waves) {
+    Bands best(job, std::max(divide_up(job.length, job.longest), 1));
+    const Count fewest_waves = divide_up<Count>(best.count(), workers);
+    for (Count waves = fewest_waves; waves < fewest_waves + most_waves; ++waves) {
       auto cuts = static_cast<int>(std::clamp<Count>(
           waves * workers / (job.slow_columns + job.other_columns), 1, job.length));
       while (cuts > 1 && Bands(job, cuts).count() > waves * workers) --cuts;

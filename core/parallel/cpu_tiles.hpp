@@ -5,6 +5,13 @@
 
 namespace nijimi {
 
+// Of a core's first or second level, for data. Some systems do not say.
+inline Count cache_bytes(int level) {
+  static const Count first = std::max(sysconf(_SC_LEVEL1_DCACHE_SIZE), 32L << 10);
+  static const Count second = std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 256L << 10);
+  return level == 1 ? first : second;
+}
+
 // Tiles that a thread sweeps through along one axis.
 struct TileLimits {
   int along;
@@ -23,7 +30,7 @@ void for_each_tile(const char* label, const Box& cells, const TileLimits& limits
   };
   const int length = cells.extent(limits.along);
   constexpr int line = 16;  // so that tiles share no cache line, in either precision
-  Cell size{round_up(even_share(cells.extent(0), limits.widest), line),
+  Cell size{round_up(even_share(cells.extent(0), limits.widest / line * line), line),
             even_share(cells.extent(1), limits.tallest), 1};
   size[limits.along] = length;
 

@@ -29,6 +29,12 @@ __device__ Real from_east_lane(Real value) {
   return __shfl_down_sync(~0U, value, 1);
 }
 
+__device__ inline double warp_sum(double value) {
+  for (int distance = 1; distance < warp_size; distance *= 2)
+    value += __shfl_xor_sync(~0U, value, distance);
+  return value;
+}
+
 __device__ inline int lane() { return static_cast<int>(threadIdx.x % warp_size); }
 
 // The shuffle shows the compiler that branches on this never split a warp.

@@ -2,33 +2,14 @@
 
 #include <atomic>
 #include <mutex>
-#include <thread>
 
 #include "base/per_thread.hpp"
 #include "parallel/device.hpp"
-#include "parallel/loop.hpp"
 
 namespace nijimi {
-namespace {
-
-// Calls work(n) for each n on a thread of its own. Kokkos's threads are already on their cores.
-void on_threads(int threads, const std::function<void(int)>& work) {
-#if NIJIMI_ON_HOST
-  Kokkos::parallel_for("nijimi::host::tasks", Range(0, threads).set_chunk_size(1),
-                       [&](Count n) { work(static_cast<int>(n)); });
-#else
-  std::vector<std::jthread> helpers;
-  for (int n = 1; n < threads; ++n) helpers.emplace_back(work, n);
-  work(0);
-#endif
-}
-
-}  // namespace
-
 void for_each_task_on_host(Count count, const std::function<void(Count)>& task) {
-  const auto threads =
-      static_cast<int>(std::min({count, Count{host_thread_count()}, Count{most_host_threads}}));
-  if (threads <= 1) {
+  const int threads = host_thread_count();
+  if (threads == 1 || count <= 1) {
     for (Count n = 0; n < count; ++n) task(n);
     return;
   }
@@ -36,9 +17,11 @@ void for_each_task_on_host(Count count, const std::function<void(Count)>& task) 
   std::atomic<Count> end = count;  // or the first task that has failed
   std::exception_ptr failure;
   std::mutex failing;
-  on_threads(threads, [&](int thread) {
-    host_thread = thread;
-    for (Count n = 0; (n = next++) < end;) {
+  std::atomic<int> started = 0;
+#pragma omp parallel num_threads(threads)
+  {
+    host_thread = started++;
+    for (Count n = 0; host_thread < most_host_threads && (n = next++) < end;) {
       try {
         task(n);
       } catch (...) {
@@ -48,7 +31,7 @@ void for_each_task_on_host(Count count, const std::function<void(Count)>& task) 
       }
     }
     host_thread = 0;
-  });
+  }
   if (failure) std::rethrow_exception(failure);
 }
 

@@ -8,18 +8,10 @@
 
 namespace nijimi {
 
-#if defined(__AVX512F__)
-inline constexpr int register_bytes = 64;
-#elif defined(__AVX__)
-inline constexpr int register_bytes = 32;
-#else
-inline constexpr int register_bytes = 16;
-#endif
-
-// A CPU's widest SIMD register, full of numbers.
-template <class Real>
+// A CPU's SIMD register, full of numbers.
+template <class Real, int Bytes>
 struct Lanes {
-  static constexpr int size = register_bytes / sizeof(Real);
+  static constexpr int size = Bytes / sizeof(Real);
   using Vector [[gnu::vector_size(size * sizeof(Real))]] = Real;
   Vector values;
 
@@ -30,8 +22,9 @@ struct Lanes {
   }
   void store(Real* first) const { std::memcpy(first, &values, sizeof(Vector)); }
 
-  friend Lanes operator+(Lanes a, Lanes b) { return {a.values + b.values}; }
-  friend Lanes fma(Real a, Lanes b, Lanes c) {
+  friend Lanes operator+(const Lanes& a, const Lanes& b) { return {a.values + b.values}; }
+  friend Lanes operator+(const Lanes& a, Real b) { return {a.values + b}; }
+  friend Lanes fma(Real a, const Lanes& b, const Lanes& c) {
     Lanes result;
     for (int n = 0; n < size; ++n) result.values[n] = std::fma(a, b.values[n], c.values[n]);
     return result;

@@ -198,16 +198,19 @@ Total reduce_cells(const char* label, const Box& box, const Body& body) {
   for (const Total& part : parts) total.join(part);
   return total;
 #else
-  // A thread takes a short column, to share the cost of finding its place.
+  // A thread takes a short column, to share the cost of finding its place. Kokkos gives each block
+  // one stretch of the range, so only a column along z finds a stencil's planes in the cache.
   constexpr int tall = 8;
-  const Box columns = box.with_range(1, 0, divide_up(box.extent(1), tall));
+  const int axis = box.extent(2) >= tall ? 2 : 1;
+  const int bottom = box.lo[axis];
+  const int top = box.hi[axis];
+  const Box columns = box.with_range(axis, 0, divide_up(top - bottom, tall));
   return reduce_indices<Total>(
       label, columns.count(), KOKKOS_LAMBDA(Count n, Total & total) {
         const Cell column = columns.cell_at(n);
-        const int first = box.lo[1] + column[1] * tall;
-        for (int j = first; j < std::min(first + tall, box.hi[1]); ++j) {
-          body(column[0], j, column[2], total);
-        }
+        const int first = bottom + (axis == 1 ? column[1] : column[2]) * tall;
+        for (int m = first; m < std::min(first + tall, top); ++m)
+          body(column[0], axis == 1 ? m : column[1], axis == 2 ? m : column[2], total);
       });
 #endif
 }

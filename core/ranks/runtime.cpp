@@ -18,6 +18,8 @@ Runtime::Runtime(const Communicator& ranks) {
   // Kokkos shares out work among the threads that it asked for, whether or not they come.
   if (!runs_on_gpu()) own.threads = threads_granted(own.threads);
 
+  // One rank has one stream, and CUDA starts sooner if it opens no more queues than that.
+  if (runs_on_gpu() && ranks.count() == 1) setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
   kokkos_.emplace(own.threads,
                   static_cast<int>(std::ranges::find(mates, ranks.index()) - mates.begin()));
   gpu_address().copy(own.gpu.data(), own.gpu.size() - 1);

@@ -34,6 +34,8 @@ class OutputWriter {
   virtual void open(const Frames& /*frames*/) {}
   virtual void record(Count /*frame*/, const Summary& /*summary*/) {}
 
+  // Between batches of steps, for a frame that is still being written.
+  virtual void attend() {}
   // Makes the frames so far safe on disk, before a checkpoint says that they are.
   virtual void secure() {}
   virtual void finish() { secure(); }

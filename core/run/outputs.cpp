@@ -205,6 +205,10 @@ std::optional<Summary> Outputs::record() {
   return summary;
 }
 
+void Outputs::attend() {
+  for (const auto& writer : writers_) writer->attend();
+}
+
 void Outputs::write_checkpoint() {
   const ProfileRegion region("nijimi::run::checkpoint");
   for (const auto& writer : writers_) writer->secure();

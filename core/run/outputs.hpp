@@ -32,6 +32,7 @@ class Outputs {
 
   // Empty unless the run is to write checkpoints as it goes.
   io::Path checkpoint() const;
+  void attend();
   void write_checkpoint();
 
   void finish();

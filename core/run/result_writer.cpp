@@ -1,12 +1,15 @@
 #include "io/xdmf.hpp"
+#include "parallel/device.hpp"
 #include "run/checkpoint.hpp"
 #include "run/end_state.hpp"
 #include "run/output.hpp"
+#include "run/write_queue.hpp"
 
 namespace nijimi {
 namespace {
 
-// Each rank writes its values straight to their places in the file.
+// Each rank writes its values straight to their places in the file, while the next steps are taken.
+// A frame gets its time, which marks it as whole, once all have.
 class ResultWriter : public OutputWriter {
  public:
   ResultWriter(const Case& problem, Model& model, const std::optional<Provenance>& provenance)
@@ -61,28 +64,50 @@ class ResultWriter : public OutputWriter {
 
   void record(Count frame, const Summary& /*summary*/) override {
     if (!values_) return;
+    complete_frame();
     const bool is_last = frame + 1 == layout_.frames;
     write_fields(*values_, FieldInfo::Role::frames, frame);
     if (frame == 0) write_fields(*values_, FieldInfo::Role::fixed, frame);
     if (frame == 0 || is_last) write_fields(*values_, FieldInfo::Role::map, frame);
-    if (is_last && provenance_) write_end_fields(path_, model_);
-    const RestartState restart = is_last && provenance_ ? model_.restart_state() : RestartState{};
-    model_.ranks().barrier();
-    if (!model_.ranks().is_first()) return;
-    if (!restart.empty()) {
-      io::Hdf5File file(path_, io::Hdf5File::Mode::update);
-      write_end_state(file, model_.clock(), restart);
-      file.close();
-    }
-    values_->write_time(frame, model_.clock().time);
-    xdmf_.append(frame, model_.clock().time);
+    if (is_last && provenance_) write_end();
+    mark_whole_ = [this, frame, time = model_.clock().time] {
+      values_->write_time(frame, time);
+      xdmf_.append(frame, time);
+    };
+    // With no other rank to wait for, the frame is kept even if the next step fails.
+    if (model_.ranks().count() == 1)
+      queue_.push({}, [mark = std::exchange(mark_whole_, {})](auto /*none*/) { mark(); });
+  }
+
+  void attend() override {
+    if (mark_whole_ && model_.ranks().min(queue_.is_idle() ? 1 : 0) > 0) complete_frame();
   }
 
   void secure() override {
+    complete_frame();
     if (values_) values_->sync();
   }
 
  private:
+  void complete_frame() {
+    queue_.wait();
+    if (!mark_whole_) return;
+    model_.ranks().barrier();
+    if (model_.ranks().is_first()) mark_whole_();
+    mark_whole_ = {};
+  }
+
+  void write_end() {
+    write_end_fields(path_, model_);
+    const RestartState restart = model_.restart_state();
+    queue_.wait();
+    model_.ranks().barrier();
+    if (!model_.ranks().is_first() || restart.empty()) return;
+    io::Hdf5File file(path_, io::Hdf5File::Mode::update);
+    write_end_state(file, model_.clock(), restart);
+    file.close();
+  }
+
   void require_same_problem() const {
     const io::Hdf5File file(path_, io::Hdf5File::Mode::read);
     if (provenance_ && file.has_attribute("time", "identity") &&
@@ -98,9 +123,13 @@ class ResultWriter : public OutputWriter {
 
   void write_fields(io::ResultValues& file, FieldInfo::Role role, Count frame) {
     for (const FieldInfo& field : with_role(model_.fields(), role)) {
-      visit_slabs(model_, field, [&](const Box& slab, std::span<const double> values) {
-        file.write(field.name, frame, slab, values);
-      });
+      for (const Box& slab : slabs(field.among(model_.block(), model_.local_grid().grid()))) {
+        std::vector<double> values = queue_.room_for(slab.count());
+        model_.read(field.name, slab, values);
+        queue_.push(std::move(values), [&file, name = field.name, frame, slab](auto written) {
+          file.write(name, frame, slab, written);
+        });
+      }
     }
   }
 
@@ -112,6 +141,9 @@ class ResultWriter : public OutputWriter {
   io::XdmfFile xdmf_;
   std::optional<io::AsideGuard> new_file_;  // on the first rank, until it is in place
   std::optional<io::ResultValues> values_;
+  std::function<void()> mark_whole_;  // for the frame that the ranks are still writing
+  // Beside a GPU, the host's memory is otherwise idle.
+  WriteQueue queue_{Count{1} << (runs_on_gpu() ? 31 : 25)};
 };
 
 }  // namespace

@@ -55,18 +55,21 @@ class TimeLoop {
     }
     RunResult result{summary_ ? *summary_ : model_.summary(), model_.readings(), 0};
     result.seconds = stopwatch.seconds();
-
     result.start = start;
     outputs_.finish();
+    result.stepping_seconds = stepping_seconds_;
+    result.output_seconds = stopwatch.seconds() - stepping_seconds_;
     return result;
   }
 
  private:
   void advance(double stop, Count most_steps) {
     const ProfileRegion region("nijimi::run::advance");
+    const Stopwatch stopwatch;
     model_.advance(stop, most_steps);
     summary_.reset();
     fence();
+    stepping_seconds_ += stopwatch.seconds();
   }
 
   void record_if_due() {
@@ -91,6 +94,7 @@ class TimeLoop {
         const BatchStatus status = model_.ranks().join(
             BatchStatus{stopwatch.seconds(), since_check_.seconds(), since_checkpoint_.seconds(),
                         watch ? SignalWatch::received() : 0});
+        outputs_.attend();
         record_if_due();
         if (model_.ranks().is_first()) progress.show(model_.clock().time);
         if (model_.clock().steps - steps_before == steps_per_batch_)
@@ -132,6 +136,7 @@ class TimeLoop {
   Outputs outputs_;
   Count steps_per_pass_, steps_per_batch_;
   std::optional<Summary> summary_;  // of the present state, if already taken
+  double stepping_seconds_ = 0;
   Stopwatch since_check_, since_checkpoint_;
 };
 

@@ -10,6 +10,8 @@ struct RunResult {
   Readings readings;
   double seconds = 0;  // stepping, outputs on the way and the final read, but not the set-up
   double start = 0;    // the time that it went on from
+  double stepping_seconds = 0;
+  double output_seconds = 0;  // on readings and files, while no step was being taken
 };
 
 // Starts the model, takes it to the end, and writes the case's outputs. Before all that, it

@@ -22,6 +22,7 @@ struct LevelSetup {
   int dimensions = 0;
   Communicator ranks{};  // that share it
   Widths widths{};
+  double iterated_nodes = 0;  // of the nearest finer level that has conjugate gradients
 };
 
 // Gives the parents of other ranks' nodes places as ghosts, and returns the links that fill them.
@@ -100,6 +101,7 @@ LevelSetup<SparseNetwork> coarsen(const LevelSetup<Network>& fine, const Exchang
       {}, GroundParts(aggregates.count, fine.dimensions), {}, {}, fine.dimensions, fine.ranks};
   setup.grid_cells = pairing.coarse(Box{{}, fine.grid_cells}).hi;
   setup.widths = pairing.coarse(fine.widths);
+  setup.iterated_nodes = fine.iterated_nodes;
   SparseNetwork coarse;
   coarse.box = aggregates.cells;
   coarse.nodes = aggregates.count;

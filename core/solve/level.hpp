@@ -14,7 +14,7 @@ class Level {
         x(zeroed_array<double>("nijimi::solve::x", size)) {}
   virtual ~Level() = default;
 
-  // Sets x to about A⁻¹ b, by a fixed symmetric linear map.
+  // Sets x to about A⁻¹ b, and may change b.
   virtual void cycle() = 0;
 
   // An island is a connected part with no ground. Sets x to Σb / Σx on each island, 0 elsewhere.

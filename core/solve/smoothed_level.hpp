@@ -49,6 +49,22 @@ static inline void sum_children(const Aggregates& aggregates, const Array<const 
       });
 }
 
+// Those two in one. It moves fewer bytes, but has fewer threads, and a CPU cannot vectorise it.
+template <class Network>
+void restrict_residual(const Network& network, const Aggregates& aggregates,
+                       const Array<const double>& b, const Array<const double>& x,
+                       const Array<double>& coarse) {
+  const auto start = aggregates.child_start;
+  const auto child = aggregates.child;
+  for_each_index(
+      "nijimi::solve::restrict_residual", aggregates.count, KOKKOS_LAMBDA(Count node) {
+        double sum = 0;
+        for (int n = start(node); n < start(node + 1); ++n)
+          sum += b(child(n)) - multiply(network, x, child(n)).value;
+        coarse(node) = sum;
+      });
+}
+
 template <class Network>
 void add_parents(const Network& network, const Array<const int>& parent,
                  const Array<const double>& coarse, const Array<double>& x) {
@@ -85,6 +101,32 @@ bool has_lone_islands(const Network& network, const Array<int>& parent) {
              .net > 0;
 }
 
+// Jacobi sweeps with Chebyshev's weights (Adams and others, 2003). The eigenvalues of A over its
+// diagonal are at most 2, and those of the errors that the coarser level cannot see are above
+// `roughest`.
+inline std::vector<double> chebyshev_weights(int sweeps, double roughest) {
+  std::vector<double> weights(sweeps);
+  for (int n = 0; n < sweeps; ++n) {
+    weights[n] =
+        2 / (2 + roughest + (2 - roughest) * std::cos(std::numbers::pi * (n + 0.5) / sweeps));
+  }
+  return weights;
+}
+
+// In 3-D, a third sweep of a large level costs more than it saves. A level that is coarsened along
+// one axis alone leaves less to smooth.
+template <class Network>
+std::vector<double> smoothing_for(const LevelSetup<Network>& setup, const Pairing& pairing) {
+  if (setup.dimensions < 3) return chebyshev_weights(3, 0.25);
+  const bool is_graded = !setup.widths[0].empty();
+  const auto cells = static_cast<double>(Box{{}, setup.grid_cells}.count());
+  const bool is_large =
+      std::is_same_v<Network, GridNetwork<3>> || (!is_graded && cells > setup.iterated_nodes / 3);
+  if (is_large && !is_graded && std::ranges::count(pairing.factor, 2) == 1)
+    return chebyshev_weights(1, 0.55);
+  return chebyshev_weights(is_large ? 2 : 3, 1.0 / 3);
+}
+
 // Smooths, corrects from the coarser level, and smooths again: a V-cycle.
 template <class Network>
 class SmoothedLevel : public Level {
@@ -96,8 +138,12 @@ class SmoothedLevel : public Level {
     relax_from_zero(network, weights_[0], b, x);
     smooth(1);
     exchange.run(x);
-    find_residual(network, b, x, spare);
-    sum_children(aggregates_, spare, coarser_->b);
+    if constexpr (NIJIMI_ON_HOST || std::is_same_v<Network, SparseNetwork>) {
+      find_residual(network, b, x, spare);
+      sum_children(aggregates_, spare, coarser_->b);
+    } else {
+      restrict_residual(network, aggregates_, b, x, coarser_->b);
+    }
     coarser_->cycle();
     add_parents(network, aggregates_.parent, coarser_->x, x);
     smooth(0);
@@ -125,14 +171,15 @@ class SmoothedLevel : public Level {
     Exchange exchange;
     Aggregates aggregates;
     std::unique_ptr<Level> coarser;
-    int dimensions;
+    std::vector<double> weights;
 
     Parts(LevelSetup<Network>& setup, double nodes)
-        : network(setup.network), exchange(setup.ranks, setup.links), dimensions(setup.dimensions) {
+        : network(setup.network), exchange(setup.ranks, setup.links) {
       const Pairing pairing =
           setup.widths[0].empty()
               ? setup.ranks.join(axis_strengths(network)).pairing(setup.grid_cells)
               : pair_narrowest(setup.widths);
+      weights = smoothing_for(setup, pairing);
       aggregates = aggregate(network, pairing);
       auto coarse = coarsen(setup, exchange, aggregates, pairing);
       const double kept = static_cast<double>(Box{{}, coarse.grid_cells}.count()) /
@@ -148,18 +195,8 @@ class SmoothedLevel : public Level {
         exchange(parts.exchange),
         spare(zeroed_array<double>("nijimi::solve::spare", network.size())),
         aggregates_(parts.aggregates),
-        coarser_(std::move(parts.coarser)) {
-    // Jacobi sweeps with Chebyshev's weights (Adams and others, 2003). The eigenvalues of A over
-    // its diagonal are at most 2, and those of the errors that the coarser level cannot see are
-    // above `roughest`.
-    const double roughest = parts.dimensions == 3 ? 1.0 / 3 : 0.25;
-    // On a 3-D grid a third sweep costs more than it saves.
-    const int sweeps = std::is_same_v<Network, GridNetwork<3>> ? 2 : 3;
-    for (int n = 0; n < sweeps; ++n) {
-      weights_.push_back(
-          2 / (2 + roughest + (2 - roughest) * std::cos(std::numbers::pi * (n + 0.5) / sweeps)));
-    }
-  }
+        coarser_(std::move(parts.coarser)),
+        weights_(parts.weights) {}
 
   void smooth(std::size_t first_sweep) {
     for (std::size_t sweep = first_sweep; sweep < weights_.size(); ++sweep) {

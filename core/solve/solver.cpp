@@ -1,21 +1,17 @@
 #include "solve/solver.hpp"
 
-#include <KokkosBlas1_axpby.hpp>
-#include <KokkosBlas1_dot.hpp>
-
 #include "grid/halo.hpp"
 #include "parallel/device.hpp"
-#include "solve/descend.hpp"
-#include "solve/smoothed_level.hpp"
+#include "solve/descent.hpp"
 
 namespace nijimi::solve {
 namespace {
 
 template <class Network>
-void apply(const Network& network, const Array<const double>& x, const Array<double>& product) {
+void mark_connected(const Network& network, const Array<double>& x) {
   for_each_node(
-      "nijimi::solve::apply", network,
-      KOKKOS_LAMBDA(Count node) { product(node) = multiply(network, x, node).value; });
+      "nijimi::solve::mark_connected", network,
+      KOKKOS_LAMBDA(Count node) { x(node) = diagonal(network, node) > 0 ? 1 : 0; });
 }
 
 Array<float> total_ground(const GroundParts& parts, int dimensions) {
@@ -39,9 +35,10 @@ class ConjugateGradients : public Solver {
         multigrid_({Network{local.layout, system.forward, total_ground(system.ground, Dimensions)},
                     std::exchange(system.ground, {}), halo_links(local, {.wall_width = 0}),
                     local.grid().cells, Dimensions, local.ranks,
-                    widths_of(local.grid(), system.conductivity)},
+                    widths_of(local.grid(), system.conductivity),
+                    static_cast<double>(local.grid().box().count())},
                    static_cast<double>(local.grid().box().count())),
-        direction_(zeroed_array<double>("nijimi::solve::direction", local.layout.size)) {}
+        descent_(multigrid_, local.ranks) {}
 
   const Array<double>& residual() const override { return multigrid_.b; }
   const Array<double>& weights() const override { return multigrid_.x; }
@@ -52,20 +49,11 @@ class ConjugateGradients : public Solver {
               double unit) override {
     const ProfileRegion region("nijimi::solve::iterate");
 
-    double last_energy = 0;
     for (int iteration = 1; iteration <= most_iterations; ++iteration) {
       multigrid_.cycle();
-      const double energy = ranks.sum(KokkosBlas::dot(residual(), multigrid_.x));
-      KokkosBlas::axpby(1.0, multigrid_.x, iteration == 1 ? 0.0 : energy / last_energy, direction_);
-      last_energy = energy;
-
-      multigrid_.exchange.run(direction_);
-      apply(multigrid_.network, direction_, multigrid_.spare);
-      multigrid_.exchange.clear_copies(multigrid_.spare);
-      const double curvature = ranks.sum(KokkosBlas::dot(direction_, multigrid_.spare));
-      if (!(energy > 0 && curvature > 0)) return iteration;  // nothing is left but round-off
-
-      const Moments left = descend(energy / curvature, unit, u);
+      const auto step = descent_.step(iteration == 1, unit, u);
+      if (!step) return iteration;
+      const Moments& left = step->left;
       if (left.norm() <= tolerance.norm && std::abs(left.sum) <= tolerance.sum) return iteration;
       // Rounding gives islands a residual that nothing removes; going on would only amplify it.
       if (left.norm() <= 1e-4 * tolerance.norm) return iteration;
@@ -73,23 +61,18 @@ class ConjugateGradients : public Solver {
     return most_iterations;
   }
 
- private:
-  // Kokkos Kernels is the faster on a GPU, and far the slower on a CPU.
-  Moments descend(double length, double unit, const Array<double>& u) const {
-#if NIJIMI_ON_HOST
-    const Moments own = descend_in_one_pass(multigrid_.network.layout, length, unit, direction_,
-                                            multigrid_.spare, u, residual());
-#else
-    const Moments own =
-        descend_by_library(length, unit, direction_, multigrid_.spare, u, residual());
-#endif
-    std::array sums{own.sum, own.squares};
-    ranks.sum(sums);
-    return {sums[0], sums[1]};
+  void follow_weights(const Array<double>& u, double unit) override {
+    descent_.step(true, unit, u);
   }
 
+  void balance(const Array<double>& u, double unit) override {
+    mark_connected(multigrid_.network, multigrid_.x);
+    follow_weights(u, unit);
+  }
+
+ private:
   SmoothedLevel<Network> multigrid_;
-  Array<double> direction_;
+  Descent<Network> descent_;
 };
 
 }  // namespace

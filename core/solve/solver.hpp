@@ -36,6 +36,11 @@ class Solver {
   virtual int improve(const Array<double>& u, const Tolerance& tolerance, int most_iterations,
                       double unit = 1) = 0;
 
+  // Adds to u the multiple of `weights` that helps most, and leaves the residual that remains.
+  virtual void follow_weights(const Array<double>& u, double unit) = 0;
+  // Raises or lowers all of u alike, so that the residual sums to 0.
+  virtual void balance(const Array<double>& u, double unit) = 0;
+
   // An island is a connected part with no ground.
   virtual bool has_islands() const = 0;
 

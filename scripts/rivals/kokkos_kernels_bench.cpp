@@ -4,6 +4,7 @@
 #include <KokkosBlas1_axpby.hpp>
 #include <KokkosBlas1_dot.hpp>
 #include <KokkosBlas1_mult.hpp>
+#include <KokkosBlas1_sum.hpp>
 
 #include <KokkosSparse_CrsMatrix.hpp>
 #include <KokkosSparse_spmv.hpp>
@@ -11,8 +12,7 @@
 
 #include "bench/timing.hpp"
 #include "ranks/runtime.hpp"
-#include "solve/descend.hpp"
-#include "solve/smoothed_level.hpp"
+#include "solve/descent.hpp"
 
 namespace nijimi::solve {
 namespace {
@@ -64,29 +64,37 @@ void spmv(double alpha, const Matrix& matrix, const Array<double>& x, double bet
 #endif
 }
 
-// The solver leaves this to Kokkos Kernels.
-double dot_in_block(const Layout& layout, const Array<const double>& a,
-                    const Array<const double>& b) {
-  return reduce_cells<Moments>(
-             "nijimi::bench::dot", layout.block,
-             KOKKOS_LAMBDA(int i, int j, int k, Moments& total) {
-               total.sum += a(layout.offset(i, j, k)) * b(layout.offset(i, j, k));
-             })
-      .sum;
+// The library has no stencil, so it starts from a product that this makes.
+void multiply_into(const GridNetwork<3>& network, const Array<const double>& x,
+                   const Array<double>& product) {
+  for_each_node(
+      "nijimi::bench::multiply", network,
+      KOKKOS_LAMBDA(Count node) { product(node) = multiply(network, x, node).value; });
 }
 
-void compare_vectors(const Layout& layout) {
-  const auto vector = [&] { return filled(layout.size, 1.5); };
+void compare_vectors(const GridNetwork<3>& network) {
+  const auto vector = [&] { return filled(network.size(), 1.5); };
   const auto u = vector();
   const auto residual = vector();
   const auto direction = vector();
   const auto product = vector();
+  Array<double> scratch;
   compare(
-      "DOT", [&] { dot_in_block(layout, direction, product); },
-      [&] { KokkosBlas::dot(direction, product); });
+      "PRODUCTS", [&] { inner_products(network, u, direction, residual, scratch); },
+      [&] {
+        multiply_into(network, u, product);
+        KokkosBlas::dot(u, residual);
+        KokkosBlas::dot(u, product);
+        KokkosBlas::dot(direction, product);
+      });
   compare(
-      "DESCEND", [&] { descend_in_one_pass(layout, 0.01, 1, direction, product, u, residual); },
-      [&] { descend_by_library(0.01, 1, direction, product, u, residual); });
+      "DESCEND", [&] { descend(network, 0.01, 1, direction, u, residual, scratch); },
+      [&] {
+        KokkosBlas::axpy(0.01, direction, u);
+        KokkosBlas::axpy(-0.01, product, residual);
+        KokkosBlas::sum(residual);
+        KokkosBlas::dot(residual, residual);
+      });
 }
 
 void compare_transfers(const GridNetwork<3>& network, const Aggregates& aggregates) {
@@ -149,7 +157,7 @@ void compare_all(int size) {
   const auto ones = filled(layout.size, 1.0F);
   const GridNetwork<3> network{layout, {ones, ones, ones}, filled(layout.size, 0.0F)};
   const Aggregates aggregates = aggregate(network, {{2, 2, 2}});
-  compare_vectors(layout);
+  compare_vectors(network);
   compare_transfers(network, aggregates);
   const LevelSetup<GridNetwork<3>> fine{network, GroundParts(layout.size, 3), {}, grid.cells, 3};
   compare_coarse_level(coarsen(fine, {}, aggregates, {{2, 2, 2}}).network);

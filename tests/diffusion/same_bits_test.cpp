@@ -59,16 +59,18 @@ std::string expected_schedule(const DiffusionCase& problem) {
   const bool has_fixed_source = any_material(
       [](const Material& m) { return m.source.varies_in_space && !m.source.varies_in_time; });
   const int halo = Partition(grid, test_context().ranks.count(), 0).widest_halo();
-  if (problem.materials.size() == 1 && problem.materials[0].source.is_zero()) {
+  if (problem.materials.size() == 1 && problem.materials[0].source.is_constant()) {
     const Box walls = grid.walled_box();
     const bool suits_gpu =
         halo >= 4 && (grid.dimensions == 2 ? walls.extent(0) >= 40
                                            : grid.dimensions == 3 && walls.extent(1) >= 8);
     return !runs_on_gpu() || suits_gpu ? "uniform-blocked" : "reference";
   }
-  if (grid.dimensions == 2 && halo > 1 && !has_table && !has_moving_source) return "mixed-blocked";
-  const bool has_runs =
-      runs_on_gpu() ? !has_table && !has_field : (has_table || !has_field) && !has_fixed_source;
+  const bool suits_device =
+      !runs_on_gpu() || grid.dimensions == 2 || (!has_field && !problem.has_boundary_regions());
+  if (grid.dimensions > 1 && halo > 1 && !has_table && !has_moving_source && suits_device)
+    return "mixed-blocked";
+  const bool has_runs = (has_table || !has_field) && (runs_on_gpu() || !has_fixed_source);
   return has_runs ? "mixed-runs" : "general";
 }
 
@@ -93,7 +95,11 @@ void require_same_bits(const DiffusionCase& problem) {
 
 TEST(SameBits, OneMaterial) {
   for (int dimensions = 1; dimensions <= 3; ++dimensions) {
-    EXPECT_TRUE(rc::check([&] { require_same_bits(random_uniform_case(dimensions)); }));
+    EXPECT_TRUE(rc::check([&] {
+      DiffusionCase problem = random_uniform_case(dimensions);
+      if (one_in(3)) problem.materials[0].source = Value(0.01 * between(-3, 3));
+      require_same_bits(problem);
+    }));
   }
 }
 
@@ -103,6 +109,11 @@ TEST(SameBits, OnALargeGrid) {
   add_sides(problem);
   EXPECT_TRUE(gives_same_bits(problem));
   add_materials(problem, 255, 37);
+  EXPECT_TRUE(gives_same_bits(problem));
+  problem = rough_box(3, 201, 9);
+  add_sides(problem);
+  EXPECT_TRUE(gives_same_bits(problem));
+  add_materials(problem, 255, 13);
   EXPECT_TRUE(gives_same_bits(problem));
 }
 
@@ -126,7 +137,7 @@ DiffusionCase random_mixed_case(int dimensions) {
   DiffusionCase problem = random_uniform_case(dimensions);
   const Grid& grid = problem.grid;
   problem.temperature_unit = "C";
-  problem.time = Time{0.5 * between(1, dimensions == 2 ? 27 : 5), 0.5, "", Scheme::explicit_steps};
+  problem.time = Time{0.5 * between(1, dimensions == 2 ? 27 : 9), 0.5, "", Scheme::explicit_steps};
   if (!grid.periodic[0]) problem.sides[between(0, 1)] = random_boundary(grid);
   for (int n = between(1, 4); n > 0; --n) {
     // Each ends earlier along x than the last, so none is hidden.
@@ -151,7 +162,23 @@ DiffusionCase random_mixed_case(int dimensions) {
 }
 
 TEST(SameBits, ManyMaterials) {
-  EXPECT_TRUE(rc::check([] { require_same_bits(random_mixed_case(one_in(2) ? 1 : 3)); }));
+  EXPECT_TRUE(rc::check([] { require_same_bits(random_mixed_case(one_in(4) ? 1 : 3)); }));
+}
+
+// Blocks, whose rows and planes are mostly like the last, and grains, whose never are.
+TEST(SameBits, BlocksAndGrainsBetweenOpenWalls) {
+  for (const int width : {1, 2, 3, 4, 11}) {
+    DiffusionCase problem = rough_box(3, 1, 7 + width);
+    problem.grid.cells = {263, 70, 23};
+    problem.grid.size = {263, 70, 23};
+    add_sides(problem);
+    problem.grid.periodic[2] = false;
+    problem.sides[4] = problem.sides[2];
+    problem.sides[5] = BoundaryCondition::dirichlet(formula_value("1 + sin(t)", problem.grid));
+    add_materials(problem, 5, width);
+    if (width > 2) problem.materials[1].source = formula_value("0.01 * cos(t)", problem.grid);
+    EXPECT_TRUE(gives_same_bits(problem, width == 3));
+  }
 }
 
 TEST(SameBits, ManyMaterialsAndManyStepsPerPass) {
@@ -170,7 +197,7 @@ TEST(SameBits, AtAContrastThatWouldOverflow) {
 // Neighbours differ by little, but rows far apart differ by more than single precision can hold.
 TEST(SameBits, NearTheHighestValues) {
   DiffusionCase problem = rough_box(2, 60, 2);
-  problem.materials[0].source = Value(1);
+  problem.materials[0].source = formula_value("1 + t", problem.grid);
   problem.initial = formula_value("2.5e37 * max(y - 51, -11)", problem.grid);
   EXPECT_TRUE(gives_same_bits(problem, true));
 }

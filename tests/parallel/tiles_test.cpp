@@ -35,6 +35,12 @@ TEST(Bands, FillWholeWavesOfWorkers) {
   EXPECT_EQ(Bands::plan({.other_columns = 200, .length = 10'000, .run_up = 40}, 100).count(), 200);
 }
 
+TEST(Bands, AreNoLongerThanAsked) {
+  const Bands bands =
+      Bands::plan({.other_columns = 189, .length = 512, .run_up = 10, .longest = 96}, 132);
+  for (int n = 0; n < bands.count(); ++n) EXPECT_LE(bands.piece(n).end - bands.piece(n).first, 96);
+}
+
 void expect_tiled(const Tiling& tiling, const Box& cells, const Box& domain) {
   int reached = cells.lo[1];
   for (int n = 0; n < tiling.count; ++n) {
@@ -65,21 +71,28 @@ TEST(Tiling, EachCellIsOwnedOnceByATileThatHoldsItsMargin) {
   }
 }
 
-TEST(SimdRowLayout, PutsAColumnsNeighboursInTheNextRegisters) {
-  constexpr int lanes = Lanes<double>::size;
+template <class Values>
+void expect_neighbours_in_next_registers() {
+  constexpr int lanes = Values::size;
   for (const int columns : {1, 64, 100, 777}) {
-    const SimdRowLayout<double> layout(columns);
+    const SimdRowLayout<double> layout(columns, lanes);
     std::vector<double> plain(layout.size());
     std::iota(plain.begin(), plain.end(), 0);
     std::vector<double> interleaved(plain.size());
-    layout.from_plain(plain.data(), interleaved.data());
+    layout.from_plain<Values>(plain.data(), interleaved.data());
     for (int n = 0; n < layout.size(); ++n) EXPECT_EQ(interleaved[layout.place(n)], n);
     for (int n = lanes; n < layout.size(); ++n)
       EXPECT_EQ(interleaved[n], interleaved[n - lanes] + 1);
     std::vector<double> again(plain.size());
-    layout.to_plain(interleaved.data(), again.data());
+    layout.to_plain<Values>(interleaved.data(), again.data());
     EXPECT_EQ(again, plain);
   }
+}
+
+TEST(SimdRowLayout, PutsAColumnsNeighboursInTheNextRegisters) {
+  expect_neighbours_in_next_registers<Lanes<double, 16>>();
+  expect_neighbours_in_next_registers<Lanes<double, 32>>();
+  expect_neighbours_in_next_registers<Lanes<double, 64>>();
 }
 
 }  // namespace

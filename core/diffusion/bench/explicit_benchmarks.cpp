@@ -102,14 +102,15 @@ class Stepping {
                             copy.timing);
   }
 
-  void against_plain_loop(int dimensions, int size, double tuned_rate) {
+  void against_plain_loop(const std::string& name, int dimensions, int size, double rate) {
     if (runs_on_gpu() || ranks_.count() > 1) return;
     const Checked plain =
         time_plain_loop(dimensions, size, steps_, options_.is_single, options_.repeats);
     results.check("PLAIN_LOOP", plain.is_right);
     const double updates = std::pow(size - 2, dimensions) * steps_ / giga;
-    results.add("TUNED.OVER_PLAIN_LOOP",
-                tuned_rate / results.add_rate("PLAIN_LOOP", "G_PER_S", updates, plain.timing));
+    const std::string loop = name == "TUNED" ? "PLAIN_LOOP" : name + ".PLAIN_LOOP";
+    results.add(name + ".OVER_PLAIN_LOOP",
+                rate / results.add_rate(loop, "G_PER_S", updates, plain.timing));
   }
 
   double bytes_per_value() const { return options_.is_single ? 4 : 8; }
@@ -133,7 +134,7 @@ Results plane(const Options& options) {
   const double tuned = stepping.sine_modes("TUNED", {builtin}, true);
   const double reference = stepping.sine_modes("REFERENCE", {builtin}, false);
   const double point_source = stepping.run("POINT_SOURCE", builtin.to_case()).rate;
-  if (builtin.nx == builtin.ny) stepping.against_plain_loop(2, size, tuned);
+  if (builtin.nx == builtin.ny) stepping.against_plain_loop("TUNED", 2, size, tuned);
   if (!options.is_single) {
     Options in_single = options;
     in_single.is_single = true;
@@ -173,15 +174,19 @@ Results sides(const Options& options) {
   const double builtin =
       stepping.sine_modes("BUILT_IN", {{size + 2, size + 2, stepping.total_steps()}}, true);
   const auto compare = [&](const std::string& name, const DiffusionCase& problem) {
-    stepping.results.add(name + ".OVER_BUILT_IN",
-                         stepping.run(name, problem, true, true).rate / builtin);
+    const double rate = stepping.run(name, problem, true, true).rate;
+    stepping.results.add(name + ".OVER_BUILT_IN", rate / builtin);
+    return rate;
   };
   DiffusionCase problem = rough_box(2, size, stepping.total_steps());
   problem.probes = {{"corner", {0, 0, 0}}, {"middle", {size / 2.0, size / 2.0, 0}}};
   add_sides(problem);
-  compare("SIDES", problem);
+  const double square = compare("SIDES", problem);
+  problem.materials[0].source = Value(0.01);
+  stepping.results.add("WITH_SOURCE.OVER_SIDES", compare("WITH_SOURCE", problem) / square);
+  problem.materials[0].source = Value();
   problem.grid.size[1] *= 1.5;
-  compare("OBLONG_CELLS", problem);
+  stepping.results.add("OBLONG_CELLS.OVER_SIDES", compare("OBLONG_CELLS", problem) / square);
   problem.grid.size[1] = size;
   problem.sides = {};
   problem.grid.periodic = {true, true, false};
@@ -195,7 +200,11 @@ Results cube(const Options& options) {
   stepping.results.add("SIZE", size);
   DiffusionCase problem = rough_box(3, size, stepping.total_steps());
   add_sides(problem);
-  stepping.against_plain_loop(3, size, stepping.both_methods("TUNED", problem));
+  const double tuned = stepping.both_methods("TUNED", problem);
+  stepping.against_plain_loop("TUNED", 3, size, tuned);
+  problem.materials[0].source = Value(0.01);
+  stepping.results.add("WITH_SOURCE.OVER_TUNED",
+                       stepping.both_methods("WITH_SOURCE", problem) / tuned);
   return stepping.results;
 }
 
@@ -213,6 +222,7 @@ Results materials(const Options& options) {
     add_materials(problem, std::min(size, DiffusionCase::most_materials), width);
     const double rate = stepping.both_methods(name, problem);
     stepping.results.add(name + ".OVER_COPY", rate * (2 * stepping.bytes_per_value() + 1) / copy);
+    stepping.against_plain_loop(name, dimensions, size, rate);
     problem.materials.back().source = Value(0.01);
     stepping.run(name + ".WITH_SOURCE", problem);
   }

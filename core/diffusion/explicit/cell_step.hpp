@@ -56,7 +56,10 @@ struct CellStep {
 
   KOKKOS_FORCEINLINE_FUNCTION static Real next(const Neighbourhood<Real>& u,
                                                const Coefficients& given) {
-    return std::fma(given.rate, net_gain<Dimensions>(u, given.conductance, given.source), u.centre);
+    return warmed(u.centre, given.rate, net_gain<Dimensions>(u, given.conductance, given.source));
+  }
+  KOKKOS_FORCEINLINE_FUNCTION static Real warmed(Real u, Real rate, Real gain) {
+    return fma(rate, gain, u);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Real next(Count cell) const {
@@ -73,10 +76,10 @@ void step_each_cell(const Step& step, const Box& cells) {
       });
 }
 
-// Completes a cell's step with the heat that came through its boundary faces.
+// What the heat that came through a cell's boundary faces adds to its step.
 template <class Real>
-KOKKOS_INLINE_FUNCTION Real with_heat(Real next, const Flows& heat, double capacity) {
-  return static_cast<Real>(next + heat.net / capacity);
+KOKKOS_INLINE_FUNCTION Real rise_from(const Flows& heat, double capacity) {
+  return static_cast<Real>(heat.net / capacity);
 }
 
 }  // namespace nijimi::diffusion

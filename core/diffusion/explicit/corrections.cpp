@@ -35,6 +35,13 @@ void add_surface(const SurfaceFaces& surface, const Field<const Real>& u, const 
   for_each_index(
       "nijimi::diffusion::surface_step", std::ssize(surface.cells), KOKKOS_LAMBDA(Count n) {
         const Count cell = surface.cells(n);
+#if NIJIMI_ON_HOST
+        // Along an x wall, each cell is on another cache line.
+        const Count ahead = surface.cells(std::min(n + 16, std::ssize(surface.cells) - 1));
+        __builtin_prefetch(&u[ahead]);
+        __builtin_prefetch(&v[ahead]);
+        __builtin_prefetch(&surface.medium.material[ahead]);
+#endif
         const double capacity = surface.medium.capacity(cell);
         double change = 0;
         if (surface.medium.irregular.find(cell) != nullptr) {
@@ -53,7 +60,7 @@ void add_surface(const SurfaceFaces& surface, const Field<const Real>& u, const 
           net(face) += own;
           gross(face) += std::abs(own);
         }
-        v[cell] = with_heat(v[cell], heat, capacity);
+        v[cell] += rise_from<Real>(heat, capacity);
       });
 }
 
@@ -75,7 +82,7 @@ Flows add_reactions(const Physics& physics, const Field<const Real>& u, const Fi
             settled_change(static_cast<double>(v[cell]) - u[cell], own, dt / capacity);
         const double heat = dt * (own.inflow - own.slope * change);
         made.add(heat);
-        v[cell] = with_heat(v[cell], {heat, 0}, capacity);
+        v[cell] += rise_from<Real>({heat, 0}, capacity);
       });
 }
 

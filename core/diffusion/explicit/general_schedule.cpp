@@ -1,7 +1,12 @@
 #include "diffusion/explicit/schedule.hpp"
 
 #include "diffusion/explicit/corrections.hpp"
-#include "diffusion/tuned/mixed_runs.hpp"
+
+#if NIJIMI_ON_HOST
+#include "diffusion/tuned/mixed_cpu_runs.hpp"
+#else
+#include "diffusion/tuned/mixed_gpu_columns.hpp"
+#endif
 
 namespace nijimi::diffusion {
 namespace {
@@ -21,7 +26,7 @@ class GeneralSchedule : public Schedule<Real> {
   using Step = CellStep<Real, Dimensions, Conductances>;
   using Pass = typename Schedule<Real>::Pass;
   static constexpr bool has_runs =
-      std::is_same_v<Conductances, PairConductances<Real>> || (NIJIMI_ON_HOST && Step::has_tables);
+      std::is_same_v<Conductances, PairConductances<Real>> || Step::has_tables;
 
  public:
   GeneralSchedule(Physics& physics, bool takes_runs)
@@ -30,7 +35,9 @@ class GeneralSchedule : public Schedule<Real> {
         takes_runs_(takes_runs),
         step_(physics),
         corrections_(physics) {
-    if (takes_runs) plain_runs_ = find_plain_runs<Dimensions>(physics.medium.material);
+    if constexpr (has_runs) {
+      if (takes_runs) column_marks_ = mark_columns(step_);
+    }
   }
 
   void set_step(double dt) override {
@@ -38,7 +45,8 @@ class GeneralSchedule : public Schedule<Real> {
     step_.set_step(physics_.problem, dt);
   }
 
-  Pass begin(const Field<Real>& /*u*/, const EqualSteps& span, Count first, int /*most*/) override {
+  Pass begin(const Field<Real>& /*u*/, const EqualSteps& span, Count first,
+             Count /*end*/) override {
     physics_.set_time(span.step(first));
     return {1, physics_.sources.total().times(dt_)};
   }
@@ -47,7 +55,7 @@ class GeneralSchedule : public Schedule<Real> {
     step_.from = u;
     step_.to = v;
     if constexpr (has_runs) {
-      if (takes_runs_) return step_by_runs(step_, plain_runs_, cells);
+      if (takes_runs_) return step_by_runs(step_, column_marks_, cells);
     }
     step_each_cell(step_, cells);
   }
@@ -64,7 +72,7 @@ class GeneralSchedule : public Schedule<Real> {
   bool takes_runs_;
   Step step_;
   Corrections corrections_;
-  Field<const std::uint8_t> plain_runs_;
+  Field<std::uint8_t> column_marks_;
   double dt_ = 0;
 };
 

@@ -22,9 +22,9 @@ class Schedule {
 
   virtual void set_step(double dt) = 0;
 
-  // Gets ready to take u through up to `most` steps of a span, from number `first` on. It may set
-  // u's ghost cells.
-  virtual Pass begin(const Field<Real>& u, const EqualSteps& span, Count first, int most) = 0;
+  // Gets ready to take u through some steps of a span from number `first` on, as far as its halo
+  // allows. Other passes follow at once, until step number `end`. It may set u's ghost cells.
+  virtual Pass begin(const Field<Real>& u, const EqualSteps& span, Count first, Count end) = 0;
 
   // Sets `cells` of v to what u is after those steps. u has a halo that wide wherever there is no
   // wall. `cells` is as Halo::fill_during gives it, so a schedule may write whole packets: what is
@@ -50,6 +50,7 @@ std::unique_ptr<Schedule<Real>> make_general_schedule(Physics& physics, bool tak
 
 // How many steps temporal blocking takes in a pass on this device; 0 if it cannot take the grid.
 int uniform_steps_per_pass(const Grid& grid, int widest_halo, bool is_single);
+template <int Dimensions>
 int mixed_steps_per_pass(const Grid& grid, int widest_halo, bool is_single);
 
 }  // namespace nijimi::diffusion

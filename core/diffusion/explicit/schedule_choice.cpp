@@ -23,7 +23,20 @@ enum Feature : unsigned {
   graded_cells = 1U << 11U,
   // What is put right after each step: irregular cells, latent heat, and sources that depend on u.
   correction = 1U << 12U,
+  source_in_time = 1U << 13U,
+  boundary_region = 1U << 14U,
+  // One material's update holds its terms as ratios to the conductance along x.
+  extreme_ratio = 1U << 15U,
 };
+
+bool has_extreme_ratio(const DiffusionCase& problem, bool is_single) {
+  const Point along = first_conductances(problem);
+  const auto [least, most] = std::ranges::minmax(std::span(along).first(problem.grid.dimensions));
+  const Material& material = problem.materials[0];
+  const double volume = problem.grid.size[0] * problem.grid.size[1] * problem.grid.size[2];
+  const double source = material.source.constant / (material.is_source_a_power ? volume : 1);
+  return most > (is_single ? 300 : 1e5) * least || std::abs(source) > 1e15 * along[0];
+}
 
 unsigned features_of(const DiffusionCase& problem, bool is_single) {
   const Grid& grid = problem.grid;
@@ -37,6 +50,8 @@ unsigned features_of(const DiffusionCase& problem, bool is_single) {
 
   note(graded_cells, !grid.has_equal_cells());
   note(correction, problem.has_reactions() || problem.has_varying_capacity());
+  note(extreme_ratio, has_extreme_ratio(problem, is_single));
+  note(boundary_region, problem.has_boundary_regions());
   note(many_materials, problem.materials.size() > 1);
   for (const Material& material : problem.materials) {
     const Value& source = material.source;
@@ -46,6 +61,7 @@ unsigned features_of(const DiffusionCase& problem, bool is_single) {
          : source.varies_in_time ? moving_source
                                  : fixed_source,
          !source.is_zero());
+    note(source_in_time, source.varies_in_time);
     if (material.boundary) note_boundary(*material.boundary);
     for (int axis = 0; axis < grid.dimensions; ++axis)
       note(insulator, material.conductivity[axis] == 0);
@@ -71,19 +87,24 @@ struct Offer {
 
 using Kind = ScheduleChoice::Kind;
 
-constexpr unsigned any_mixed_pass =
-    many_materials | insulator | even_source | boundary_in_time | radiation | faint_convection;
-// A GPU's runs gain only by sharing coefficients, and a CPU's only by vectorising.
-constexpr unsigned this_devices_runs = NIJIMI_ON_HOST ? conductivity_table : fixed_source;
+constexpr unsigned any_mixed_pass = many_materials | insulator | even_source | source_in_time |
+                                    boundary_in_time | radiation | faint_convection | extreme_ratio;
+constexpr unsigned this_devices_planes = NIJIMI_ON_HOST ? conductivity_field | boundary_region : 0U;
+// A CPU's runs gain only by vectorising.
+constexpr unsigned this_devices_runs = NIJIMI_ON_HOST ? 0U : fixed_source;
 
 // The fastest first.
-constexpr std::array<Offer, 5> offers{{
-    {Kind::uniform_blocked, "uniform-blocked", true, 0, uniform_steps_per_pass},
-    {Kind::reference, "reference", false, 0, one_step},
-    {Kind::mixed_blocked, "mixed-blocked", true, any_mixed_pass | conductivity_field | fixed_source,
-     mixed_steps_per_pass},
+constexpr std::array<Offer, 6> offers{{
+    {Kind::uniform_blocked, "uniform-blocked", true, even_source, uniform_steps_per_pass},
+    {Kind::reference, "reference", false, even_source, one_step},
+    {Kind::mixed_blocked, "mixed-blocked", true,
+     any_mixed_pass | fixed_source | conductivity_field | boundary_region, mixed_steps_per_pass<2>},
+    {Kind::mixed_blocked, "mixed-blocked", true,
+     any_mixed_pass | fixed_source | this_devices_planes, mixed_steps_per_pass<3>},
     {Kind::mixed_runs, "mixed-runs", true,
-     any_mixed_pass | moving_source | boundary_in_space | correction | this_devices_runs, one_step},
+     any_mixed_pass | boundary_region | conductivity_table | moving_source | boundary_in_space |
+         correction | this_devices_runs,
+     one_step},
     {Kind::general, "general", false, ~0U, one_step},
 }};
 
@@ -110,6 +131,17 @@ LocalGrid local_grid_for(const DiffusionCase& problem, const Communicator& ranks
   return {ranks, partition, {.width = steps, .has_corners = steps > 1}};
 }
 
-bool is_uniform(const DiffusionCase& problem) { return features_of(problem, false) == 0; }
+Point first_conductances(const DiffusionCase& problem) {
+  Point along{};
+  for (int axis = 0; axis < problem.grid.dimensions; ++axis) {
+    const double spacing = problem.grid.spacing(axis);
+    along[axis] = problem.materials[0].conductivity[axis] / (spacing * spacing);
+  }
+  return along;
+}
+
+bool is_uniform(const DiffusionCase& problem) {
+  return (features_of(problem, false) & ~extreme_ratio) == 0;
+}
 
 }  // namespace nijimi::diffusion

@@ -27,6 +27,9 @@ ScheduleChoice choose_schedule(const DiffusionCase& problem, const Partition& pa
 LocalGrid local_grid_for(const DiffusionCase& problem, const Communicator& ranks,
                          const Method& method);
 
+// Between two cells of the first material, per volume; 0 along an axis that the grid lacks.
+Point first_conductances(const DiffusionCase& problem);
+
 // Equal cells of one constant material, no source, and linear sides that never vary.
 bool is_uniform(const DiffusionCase& problem);
 

@@ -30,8 +30,7 @@ void Stepper<Real>::step(Field<Real>& u, const EqualSteps& span, Count first, Co
   const ProfileRegion region("nijimi::diffusion::explicit_steps");
   schedule_->set_step(span.length());
   while (first < end) {
-    const auto most = static_cast<int>(std::min<Count>(end - first, physics_.halo_shape.width));
-    const auto pass = schedule_->begin(u, span, first, most);
+    const auto pass = schedule_->begin(u, span, first, end);
     const Field<const Real> from = u;
     physics_.pass_halo.fill_during(u, [&](const Box& cells) { schedule_->sweep(from, v_, cells); });
     made_.join(schedule_->finish(from, v_));

@@ -20,14 +20,11 @@ struct Wall {
   }
 };
 
-// A pass through one material, for kernels. See Schedule::sweep.
-template <class Update>
-struct UniformPass {
-  using Real = typename Update::Real;
-
+// A pass through one material, for kernels, but for its update. See Schedule::sweep.
+template <class Real>
+struct WalledPass {
   InflowTally tally;
   Box domain;  // whose sides are walls
-  Update update{};
   std::array<Wall<Real>, side_count> walls{};
   Point heat_per_difference{};  // by axis: what a face passes in a step, for each unit of ghost − u
   Field<const Real> from{};
@@ -48,6 +45,11 @@ struct UniformPass {
   constexpr Box at_wall(const Box& box, int side) const {
     return box.clipped(box.with_range(axis_of(side), wall_index(side), wall_index(side) + 1));
   }
+};
+
+template <class Update>
+struct UniformPass : WalledPass<typename Update::Real> {
+  Update update{};
 };
 
 }  // namespace nijimi::diffusion

@@ -14,7 +14,11 @@ namespace nijimi::diffusion {
 namespace {
 
 constexpr double gamma = 1 - 1 / std::numbers::sqrt2;
-constexpr Newton::Goal stage_goal{1e-7, 1e-11};
+// For what a solve leaves of a stage's defect. The finest keeps u within the maximum principle's
+// bounds when it lies on them, and the coarsest is well below the step's own error.
+constexpr double finest_solve = 1e-7;
+constexpr double coarsest_solve = 1e-4;
+constexpr double stage_balance = 1e-11;
 // For the error of a first-order step, beside the range of u. The step taken is far better.
 constexpr double error_tolerance = 5e-4;
 // For the error of taking what drives the case as straight within a step.
@@ -132,7 +136,10 @@ class ImplicitScheme : public TimeScheme<double> {
   }
 
   std::map<std::string, double*> state() override {
-    return {{"next_step", &next_step_}, {"lowest", &seen_.min}, {"highest", &seen_.max}};
+    return {{"next_step", &next_step_},
+            {"lowest", &seen_.min},
+            {"highest", &seen_.max},
+            {"margin", &margin_}};
   }
 
  private:
@@ -198,7 +205,8 @@ class ImplicitScheme : public TimeScheme<double> {
                                 h < 1e-6 * physics_.course.next_knot(0, stop);
       const bool leaves_no_trace =
           is_from_rest || is_forgotten(h, time_to_forget(step.from, stop), steps_to_forget_error);
-      const bool strays = !leaves_no_trace && leaves_bounds(result, outside, step);
+      margin_ = margin_within_bounds(result, outside, step);
+      const bool strays = !leaves_no_trace && margin_ < 0;
       const double excess = time_.step ? 0 : (strays ? 4 : 1) * error_excess(result, outside);
       if (!time_.step) next_step_ = step_after(h, wanted, excess);
       if (excess > 1 && !leaves_no_trace) {
@@ -231,7 +239,9 @@ class ImplicitScheme : public TimeScheme<double> {
   bool solve_stage(const Equation& equation, const Field<double>& u, const TimeAverage& when,
                    double weight, Clock& clock, Flows& inflow) {
     physics_.set_time(when);
-    const Newton::Outcome outcome = newton_.solve(equation, u, stage_goal);
+    const bool is_second = equation.base.values.data() == base_.values.data();
+    const Newton::Outcome outcome =
+        newton_.solve(equation, u, {solve_tolerance(), stage_balance, is_second});
     clock.iterations += outcome.iterations;
     const ExternalFlows own = external_flows(physics_, u);
     outside_.join(own.outside);
@@ -243,8 +253,17 @@ class ImplicitScheme : public TimeScheme<double> {
     return outcome.has_converged;
   }
 
+  // A step that the case gives may be far more accurate than one that is chosen here.
+  double solve_tolerance() const {
+    if (time_.step || !physics_.is_linear()) return finest_solve;
+    return std::max(std::min(margin_, coarsest_solve / (time_.fineness * time_.fineness)),
+                    finest_solve);
+  }
+
   // The maximum principle: with no source or flux, u stays within its start and its surroundings.
-  bool leaves_bounds(const StepReview& result, const Extremes& outside, const Period& step) const {
+  // Returns by what part of its range it has done so, which is below 0 if it has not.
+  double margin_within_bounds(const StepReview& result, const Extremes& outside,
+                              const Period& step) const {
     const DiffusionCase& problem = physics_.problem;
     Extremes levels;
     Extremes heating;
@@ -262,8 +281,12 @@ class ImplicitScheme : public TimeScheme<double> {
         1e-7 * (bounds.max - bounds.min) + 1e-13 * std::max(-bounds.min, bounds.max);
     if (heating.min < 0)
       bounds.min = problem.temperature_unit.empty() ? -INFINITY : -problem.kelvin_at_zero();
-    return result.u.min < bounds.min - slack ||
-           (heating.max <= 0 && result.u.max > bounds.max + slack);
+    if (heating.max > 0) bounds.max = INFINITY;
+    const double margin =
+        std::min(result.u.min - (bounds.min - slack), bounds.max + slack - result.u.max);
+    Extremes range = result.start;
+    range.join(result.u);
+    return range.max > range.min ? std::min(margin / (range.max - range.min), 1.0) : 0;
   }
 
   // The estimated error of a step, over what is allowed.
@@ -297,6 +320,7 @@ class ImplicitScheme : public TimeScheme<double> {
   Field<double> start_, base_;
   Array<double> step_heat_, heat_by_face_;  // in the present step, and since it was last taken
   double next_step_ = 0;
+  double margin_ = 0;       // of the last try
   double failed_step_ = 0;  // the length of the last try, if its nonlinear solve failed
   Extremes seen_;           // of u, in the run so far
   Extremes outside_;        // of this rank's held and ambient values, in the present step

@@ -19,6 +19,15 @@ double scale_for(const Physics& physics) {
   return std::exp2(std::round(std::log2(time / capacity)));
 }
 
+void find_trend(const Field<const double>& u, const Field<const double>& base,
+                const Array<double>& trend) {
+  for_each_cell(
+      "nijimi::implicit::trend", u.layout.block, KOKKOS_LAMBDA(int i, int j, int k) {
+        const Count cell = u.layout.offset(i, j, k);
+        trend(cell) = base[cell] - u[cell];
+      });
+}
+
 }  // namespace
 
 Newton::Newton(const Physics& physics) : physics_(physics), scale_(scale_for(physics)) {
@@ -71,7 +80,7 @@ int Newton::correct(const Field<double>& u, const solve::Tolerance& tolerance, d
 
 Newton::Outcome Newton::solve(const Equation& equation, const Field<double>& u, const Goal& goal) {
   const bool is_linear = physics_.is_linear();
-  const int most_rounds = is_linear ? 8 : equation.rate > 0 ? 60 : 500;
+  const int most_rounds = is_linear ? 9 : equation.rate > 0 ? 60 : 500;
   double unit = 1;
   const auto find_defect = [&] { return equation.defect(u, scale_ / unit, solver_->residual()); };
 
@@ -86,6 +95,7 @@ Newton::Outcome Newton::solve(const Equation& equation, const Field<double>& u, 
   const double first_norm = defect.norm;
   std::array<double, 3> recent_norms{INFINITY, INFINITY, first_norm};
   Outcome outcome;
+  bool has_balanced = false;
   for (int round = 0; round < most_rounds; ++round) {
     const double norm_goal = goal.residual * first_norm;
     const double net_goal = goal.balance * defect.gross + defect.net_resolution;
@@ -100,6 +110,12 @@ Newton::Outcome Newton::solve(const Equation& equation, const Field<double>& u, 
     if (outcome.has_converged || !std::isfinite(defect.norm)) break;
     if (defect.may_run_away && outcome.residual > 1e12) break;
 
+    const bool lacks_only_balance = round > 0 && defect.norm <= std::max(norm_goal, resolution);
+    if (is_linear && lacks_only_balance && !std::exchange(has_balanced, true)) {
+      solver_->balance(u.values, unit);
+      defect = find_defect();
+      continue;
+    }
     if (round > 0 && !is_linear) {
       solver_for(equation, u);
       find_defect();
@@ -108,10 +124,18 @@ Newton::Outcome Newton::solve(const Equation& equation, const Field<double>& u, 
     // be just the equation's tangent.
     const double reachable = defect.norm * (is_linear ? 5e-9 : 1e-4);
     const bool can_finish = reachable < norm_goal;
-    const double norm_wanted = std::max(std::min(0.9 * norm_goal, 0.5 * defect.norm), reachable);
+    const bool minds_net = can_finish && (!is_linear || has_balanced);
+    // If another round must follow anyway, the last digits of this one would be lost.
+    const double norm_wanted =
+        can_finish ? std::max(std::min(0.9 * norm_goal, 0.5 * defect.norm), reachable)
+                   : std::max(reachable, 1e-7 * defect.norm);
     const solve::Tolerance tolerance{
         scale_ / unit * norm_wanted,
-        can_finish ? scale_ / unit * net_goal / 2 : std::numeric_limits<double>::infinity()};
+        minds_net ? scale_ / unit * net_goal / 2 : std::numeric_limits<double>::infinity()};
+    if (goal.follows_trend && is_linear && round == 0) {
+      find_trend(u, equation.base, solver_->weights());
+      solver_->follow_weights(u.values, unit);
+    }
     const int iterations = correct(u, tolerance, 1e-3, unit);
     outcome.iterations += iterations;
     if (iterations == most_linear_iterations && is_linear) break;

@@ -10,8 +10,9 @@ namespace nijimi::diffusion {
 class Newton {
  public:
   struct Goal {
-    double residual;  // beside the first one
-    double balance;   // the net inflow that is not stored, beside the gross flows
+    double residual;             // beside the first one
+    double balance;              // the net inflow that is not stored, beside the gross flows
+    bool follows_trend = false;  // u is likely to move towards the equation's base, and beyond
   };
   struct Outcome {
     bool has_converged = false;

@@ -49,7 +49,10 @@ struct PairConductances : FixedConductances<PairConductances<Real>> {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Real between(Count cell, Count other, int axis) const {
-    return table((axis * kinds + material[cell]) * kinds + material[other]);
+    return between_materials(material[cell], material[other], axis);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Real between_materials(unsigned a, unsigned b, int axis) const {
+    return table((axis * kinds + a) * kinds + b);
   }
 };
 
@@ -68,6 +71,17 @@ struct TableConductances : Medium {
 
   static constexpr double volume(Count /*cell*/) { return 1; }
 
+  // Of a cell's conductivity. One that is the same every way is a level piece, and else none holds.
+  KOKKOS_FORCEINLINE_FUNCTION TablePiece piece_at(Count cell, double u) const {
+    const MaterialProperties& own = properties(cell);
+    if (own.piece_count > 0) return *conductor(cell, 0).piece_at(u);
+    const Point& along = own.conductivity;
+    const bool is_even =
+        !own.varies && along[dimensions / 2] == along[0] && along[dimensions - 1] == along[0];
+    constexpr double endless = std::numeric_limits<double>::max();
+    return {is_even ? -endless : endless, endless, 0, along[0], 0};
+  }
+
   // Between two cells in one piece of a table, as most are.
   KOKKOS_FORCEINLINE_FUNCTION double within(const TablePiece& piece, int side, double u,
                                             double beyond) const {
@@ -76,8 +90,7 @@ struct TableConductances : Medium {
 
   template <int Dimensions, class Real>
   KOKKOS_FORCEINLINE_FUNCTION auto of_sides(Count cell, const Neighbourhood<Real>& u) const {
-    const Conductor own = conductor(cell, 0);
-    const TablePiece piece = own.has_table() ? *own.piece_at(u.centre) : TablePiece{1, 0, 0, 0, 0};
+    const TablePiece piece = piece_at(cell, u.centre);
     std::array<Real, 2 * Dimensions> result{};
     for (int side = 0; side < 2 * Dimensions; ++side) {
       const double beyond = value_across(u, side);

@@ -11,17 +11,30 @@ struct IsSolved {
   KOKKOS_FORCEINLINE_FUNCTION bool operator()(Count cell) const { return medium.is_solved(cell); }
 };
 
+// Whether a cell and its west neighbour are regular, with the same materials in and around them.
+KOKKOS_INLINE_FUNCTION bool is_like_west(const Medium& medium, Count cell) {
+  const Field<const std::uint8_t>& material = medium.material;
+  int changes = material[cell] ^ material[cell - 1];
+  for (int side = 0; side < 2 * medium.dimensions; ++side) {
+    const Count other = cell + material.layout.step(side);
+    changes |= material[other] ^ material[other - 1];
+  }
+  return changes == 0 && medium.irregular.find(cell) == nullptr &&
+         medium.irregular.find(cell - 1) == nullptr;
+}
+
 double find_stable_step(const Communicator& ranks, const SurfaceFaces& surface) {
   const Medium medium = surface.medium;
   const Layout layout = medium.material.layout;
   // In one plain material, a corner of the block has a cell with as many neighbours as any.
-  const bool is_plain = medium.materials.size() == 2 && !medium.varying_conductivity.exists() &&
-                        medium.sizes.are_equal();
+  const bool goes_by_material = !medium.varying_conductivity.exists() && medium.sizes.are_equal();
+  const bool is_plain = medium.materials.size() == 2 && goes_by_material;
   const Box corner = Box::around(layout.block.lo).grown({1, 1, 1}).clipped(layout.block);
   auto fastest = reduce_cells<Extremes>(
       "nijimi::diffusion::bulk_rate", is_plain ? corner : layout.block,
       KOKKOS_LAMBDA(int i, int j, int k, Extremes& rate) {
         const Count cell = layout.offset(i, j, k);
+        if (goes_by_material && i > layout.block.lo[0] && is_like_west(medium, cell)) return;
         const double capacity = medium.capacity(cell);
         if (capacity > 0) rate.add(medium.total_conductance(cell) / capacity);
       });

@@ -34,6 +34,7 @@ struct TablePiece {
   double anchor, value, slope;
 
   constexpr double at(double u) const { return value + slope * (u - anchor); }
+  constexpr bool holds(double u) const { return from <= u && u < to; }
 };
 
 // With a level piece beyond each end, for u measured from `reference`.

@@ -10,6 +10,10 @@ constexpr int uniform_depth(int dimensions) {
   return dimensions == 3 ? 4 : 16;
 }
 
-inline constexpr int mixed_depth = NIJIMI_ON_HOST ? 12 : 8;
+constexpr int mixed_depth(int dimensions) {
+  if (NIJIMI_ON_HOST) return dimensions == 3 ? 4 : 12;
+
+  return dimensions == 3 ? 2 : 8;
+}
 
 }  // namespace nijimi::diffusion

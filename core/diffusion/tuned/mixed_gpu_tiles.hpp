@@ -248,14 +248,12 @@ struct TileTeam {
   }
 };
 
-inline bool can_block_mixed() {
-  return gpu::shared_bytes_per_team() >=
-         std::max(sizeof(TileTeam<CellStep<double, 2, FieldConductances>, false>::Shared),
-                  sizeof(TileTeam<CellStep<float, 2, FieldConductances>, false>::Shared));
-}
+inline constexpr std::size_t shared_bytes_for_tiles =
+    std::max(sizeof(TileTeam<CellStep<double, 2, FieldConductances>, false>::Shared),
+             sizeof(TileTeam<CellStep<float, 2, FieldConductances>, false>::Shared));
 
 template <class Step>
-void blocked_pass(const MixedPass<Step>& pass) {
+requires(Step::dimensions == 2) void blocked_pass(const MixedPass<Step>& pass) {
   pass.has_sources ? TileTeam<Step, true>::launch(pass) : TileTeam<Step, false>::launch(pass);
 }
 

@@ -12,7 +12,8 @@ struct MixedPass {
 
   Step cell_step;  // its sources by material are listed for one step after another
   SurfaceFaces surface;
-  Field<const std::uint8_t> open_sides;   // a bit for each boundary face of a cell
+  Field<const std::uint8_t>
+      open_sides;  // a bit for each boundary face of a cell; a GPU has none in 3-D
   Array<const FaceCondition> conditions;  // by step, and then by patch
   InflowTally tally;
   int material_count = 0;
@@ -22,6 +23,10 @@ struct MixedPass {
   Box domain;
   Box cells;
   int steps = 1;
+  std::array<bool, side_count> is_open{};  // a wall that is not insulated
+  Field<Real> u{};                         // of which only the ghost cells may be written
+  bool is_followed = false;                // at once, by another pass
+  bool has_first_rises = false;            // from the pass before
 
   KOKKOS_FORCEINLINE_FUNCTION int material(Count cell) const {
     return cell_step.medium.material[cell];
@@ -30,26 +35,36 @@ struct MixedPass {
     return cell_step.rates(material(cell));
   }
   KOKKOS_FORCEINLINE_FUNCTION Real source(int step, Count cell) const {
+    return source(step, cell, material(cell));
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Real source(int step, Count cell, int its_material) const {
     return static_cast<Real>(
-        cell_step.sources.at(cell, step * (material_count + 1) + material(cell)));
+        cell_step.sources.at(cell, step * (material_count + 1) + its_material));
   }
 
-  // Completes a step of a cell with boundary faces, which began at u. Calls count(patch, heat) for
-  // each.
+  // What a step that begins at `value` gains from the boundary faces of a cell, which has a bit for
+  // each. Calls count(patch, heat) for each.
   template <class CountHeat>
-  KOKKOS_INLINE_FUNCTION void add_surface(int step, Count cell, Real u, Real& next,
-                                          const CountHeat& count) const {
+  KOKKOS_INLINE_FUNCTION Real surface_rise(int step, Count cell, unsigned faces, Real value,
+                                           const CountHeat& count) const {
     Flows heat;
-    for (int side = 0; side < 2 * Step::dimensions; ++side) {
-      if ((open_sides[cell] >> side & 1) == 0) continue;
-      const int beyond = material(cell + open_sides.layout.step(side));
+    for (int side = 0; faces != 0; ++side, faces >>= 1U) {
+      if ((faces & 1U) == 0) continue;
+      const int beyond =
+          open_sides.exists() ? material(cell + open_sides.layout.step(side)) : material_count;
       const int patch = patch_at(side, beyond, material_count);
       const FaceCondition& condition = conditions(step * (side_count + material_count) + patch);
-      const double gain = dt * surface.plain_gain(condition, axis_of(side), cell, u);
+      const double gain = dt * surface.plain_gain(condition, axis_of(side), cell, value);
       heat.add(gain);
       count(patch, gain);
     }
-    next = with_heat(next, heat, surface.medium.properties(cell).capacity);
+    return rise_from<Real>(heat, surface.medium.properties(cell).capacity);
+  }
+
+  template <class CountHeat>
+  KOKKOS_INLINE_FUNCTION void add_surface(int step, Count cell, Real value, Real& next,
+                                          const CountHeat& count) const {
+    next += surface_rise(step, cell, open_sides[cell], value, count);
   }
 };
 

@@ -2,14 +2,25 @@
 
 #include "diffusion/tuned/depth.hpp"
 #if NIJIMI_ON_HOST
+#include "diffusion/tuned/mixed_cpu_planes.hpp"
 #include "diffusion/tuned/mixed_cpu_strips.hpp"
 #elif NIJIMI_ON_CUDA
+#include "diffusion/tuned/mixed_gpu_planes.hpp"
 #include "diffusion/tuned/mixed_gpu_tiles.hpp"
 #endif
 
 namespace nijimi::diffusion {
 #if NIJIMI_ON_HOST || NIJIMI_ON_CUDA
 namespace {
+
+bool can_block_mixed([[maybe_unused]] int dimensions) {
+#if NIJIMI_ON_HOST
+  return true;
+#else
+  return gpu::shared_bytes_per_team() >=
+         (dimensions == 2 ? shared_bytes_for_tiles : shared_bytes_for_planes);
+#endif
+}
 
 Field<std::uint8_t> mark_open_sides(const Physics& physics) {
   const SurfaceFaces surface = physics.surface.on_device();
@@ -24,9 +35,9 @@ Field<std::uint8_t> mark_open_sides(const Physics& physics) {
   return open;
 }
 
-template <class Real, class Conductances>
+template <class Real, int Dimensions, class Conductances>
 class MixedBlockedSchedule : public Schedule<Real> {
-  using Step = CellStep<Real, 2, Conductances>;
+  using Step = CellStep<Real, Dimensions, Conductances>;
   using Pass = typename Schedule<Real>::Pass;
 
  public:
@@ -35,12 +46,13 @@ class MixedBlockedSchedule : public Schedule<Real> {
         physics_(physics),
         varies_in_time_(physics.problem.varies_in_time()),
         conditions_("nijimi::diffusion::conditions",
-                    physics.halo_shape.width * physics.surface.on_device().conditions.size()),
+                    listed_steps_ * physics.surface.on_device().conditions.size()),
         sources_("nijimi::diffusion::sources",
-                 physics.halo_shape.width * physics.sources.on_device().by_material.size()),
+                 listed_steps_ * physics.sources.on_device().by_material.size()),
         pass_{.cell_step = Step(physics),
               .surface = physics.surface.on_device(),
-              .open_sides = mark_open_sides(physics),
+              .open_sides = NIJIMI_ON_HOST || Dimensions == 2 ? mark_open_sides(physics)
+                                                              : Field<std::uint8_t>(),
               .conditions = conditions_,
               .tally = this->tally,
               .material_count = static_cast<int>(physics.problem.materials.size()),
@@ -51,7 +63,11 @@ class MixedBlockedSchedule : public Schedule<Real> {
               .domain = physics.problem.grid.walled_box(),
               .cells = {}} {
     pass_.cell_step.sources.by_material = sources_;
-    if (!varies_in_time_) list_steps({}, 0, physics.halo_shape.width);
+    for (int side = 0; side < 2 * Dimensions; ++side) {
+      pass_.is_open[side] = !physics.problem.grid.periodic[axis_of(side)] &&
+                            !physics.problem.sides[side].is_insulated();
+    }
+    if (!varies_in_time_) list_steps({}, 0, listed_steps_);
   }
 
   void set_step(double dt) override {
@@ -59,9 +75,12 @@ class MixedBlockedSchedule : public Schedule<Real> {
     pass_.dt = dt;
   }
 
-  Pass begin(const Field<Real>& /*u*/, const EqualSteps& span, Count first, int most) override {
+  Pass begin(const Field<Real>& u, const EqualSteps& span, Count first, Count end) override {
+    const auto most = static_cast<int>(std::min<Count>(end - first, physics_.halo_shape.width));
+    pass_.has_first_rises = std::exchange(pass_.is_followed, first + most < end);
+    pass_.u = u;
     pass_.steps = most;
-    if (varies_in_time_) list_steps(span, first, most);
+    if (varies_in_time_) list_steps(span, first, std::min<Count>(end - first, listed_steps_));
     Flows made;
     for (int n = 0; n < most; ++n) made.join(source_totals_[n].times(pass_.dt));
     return {most, made};
@@ -76,7 +95,7 @@ class MixedBlockedSchedule : public Schedule<Real> {
 
  private:
   // Gives the pass the boundary conditions and sources of `count` steps, from number `first` on.
-  void list_steps(const EqualSteps& span, Count first, int count) {
+  void list_steps(const EqualSteps& span, Count first, Count count) {
     std::vector<FaceCondition> conditions;
     std::vector<double> sources;
     source_totals_.clear();
@@ -95,27 +114,39 @@ class MixedBlockedSchedule : public Schedule<Real> {
 
   const Physics& physics_;
   bool varies_in_time_;
+  Count listed_steps_ =
+      physics_.halo_shape.width + (Dimensions == 3 ? 1 : 0);  // see mixed_gpu_walls.hpp
   Array<FaceCondition> conditions_;
   Array<double> sources_;
   MixedPass<Step> pass_;
   std::vector<Flows> source_totals_;  // by step of a pass
 };
 
+template <class Real, int Dimensions>
+std::unique_ptr<Schedule<Real>> make_mixed_in(const Physics& physics) {
+  if constexpr (NIJIMI_ON_HOST || Dimensions == 2) {
+    if (physics.medium.varying_conductivity.exists())
+      return std::make_unique<MixedBlockedSchedule<Real, Dimensions, FieldConductances>>(physics);
+  }
+  return std::make_unique<MixedBlockedSchedule<Real, Dimensions, PairConductances<Real>>>(physics);
+}
+
 }  // namespace
 
+template <int Dimensions>
 int mixed_steps_per_pass(const Grid& grid, int widest_halo, bool /*is_single*/) {
-  return grid.dimensions == 2 && widest_halo > 1 && can_block_mixed()
-             ? std::min(mixed_depth, widest_halo)
+  return grid.dimensions == Dimensions && widest_halo > 1 && can_block_mixed(Dimensions)
+             ? std::min(mixed_depth(Dimensions), widest_halo)
              : 0;
 }
 
 template <class Real>
 std::unique_ptr<Schedule<Real>> make_mixed_blocked_schedule(const Physics& physics) {
-  if (physics.medium.varying_conductivity.exists())
-    return std::make_unique<MixedBlockedSchedule<Real, FieldConductances>>(physics);
-  return std::make_unique<MixedBlockedSchedule<Real, PairConductances<Real>>>(physics);
+  return physics.problem.grid.dimensions == 3 ? make_mixed_in<Real, 3>(physics)
+                                              : make_mixed_in<Real, 2>(physics);
 }
 #else
+template <int Dimensions>
 int mixed_steps_per_pass(const Grid& /*grid*/, int /*widest_halo*/, bool /*is_single*/) {
   return 0;
 }
@@ -126,6 +157,8 @@ std::unique_ptr<Schedule<Real>> make_mixed_blocked_schedule(const Physics& /*phy
 }
 #endif
 
+template int mixed_steps_per_pass<2>(const Grid&, int, bool);
+template int mixed_steps_per_pass<3>(const Grid&, int, bool);
 template std::unique_ptr<Schedule<float>> make_mixed_blocked_schedule(const Physics&);
 template std::unique_ptr<Schedule<double>> make_mixed_blocked_schedule(const Physics&);
 

@@ -13,12 +13,13 @@
 #include "parallel/cpu_tiles.hpp"
 #include "parallel/streaming.hpp"
 
+#define KNOB(n, d) (getenv(n) ? atof(getenv(n)) : d)
 namespace nijimi::diffusion {
 
-template <class Update>
+template <class Real, int Dimensions>
 class TileSweep {
-  using Real = typename Update::Real;
-  static constexpr int dimensions = Update::dimensions;
+  using Rows = SimdRows<Real, Dimensions>;
+  static constexpr int dimensions = Dimensions;
   static constexpr int depth = uniform_depth(dimensions);
   static constexpr int line = SimdRowLayout<Real>::line;
 
@@ -26,14 +27,19 @@ class TileSweep {
   // A slice is a row in 2-D and a plane in 3-D.
   static constexpr int along = dimensions == 3 ? 2 : 1;
   // The rows that one step reads together are about the size of a first-level cache.
-  static constexpr int widest = line * (dimensions == 1 ? 256 : dimensions == 2 ? 96 : 32);
+  static int widest() {
+    const Count lines = cache_bytes(1) / 64 * (dimensions == 1 ? 8 : dimensions == 2 ? 3 : 1) / 16;
+    return static_cast<int>(std::min<Count>(KNOB("WIDE", 1) * line * lines, Rows::most_columns));
+  }
   static constexpr int tallest = dimensions == 3 ? 64 : 1;
 
-  TileSweep(const UniformPass<Update>& pass, const Box& tile)
+  TileSweep(const WalledPass<Real>& pass, const Rows& rows, const Box& tile)
       : pass_(pass),
+        rows_(rows),
         tile_(tile),
         first_column_(std::max(tile.lo[0] - pass.steps, pass.domain.lo[0] - 1)),
-        row_layout_(std::min(tile.hi[0] + pass.steps, pass.domain.hi[0] + 1) - first_column_),
+        row_layout_(rows.layout_for(std::min(tile.hi[0] + pass.steps, pass.domain.hi[0] + 1) -
+                                    first_column_)),
         streams_(!fits_in_cache(pass.to.layout.size * sizeof(Real))) {
     for (int level = 0; level <= pass.steps; ++level) {
       const int left = pass.steps - level;
@@ -63,18 +69,24 @@ class TileSweep {
   }
 
  private:
-  // Slices that are advanced together, sharing their loads.
-  static constexpr int batch = dimensions == 1 ? 1 : dimensions == 2 ? 5 : 4;
-  static constexpr int front_rows = dimensions == 3 ? 16 : batch;
+  static constexpr int batch = Rows::batch;
+  static constexpr int most_front_rows = dimensions == 3 ? 80 : batch;
   static constexpr int front_planes = dimensions == 3 ? batch : 1;
-
-  // Odd numbers of cache lines keep rows and slices from colliding in the cache.
-  static constexpr int longest_row = SimdRowLayout<Real>(widest + 2 * depth).size();
-  static constexpr int pitch = ((longest_row / line + 1) | 1) * line;
+  static constexpr int longest_row = Rows::longest_row;
+  static constexpr int pitch = Rows::pitch;
+  // An odd number of rows keeps slices from colliding in the cache.
   static constexpr int slice_size = pitch * (dimensions == 3 ? (tallest + 2 * depth + 2) | 1 : 1);
   // A level trails by one slice, and is kept one slot further back, so it costs two slots.
   static constexpr int ring = dimensions == 1 ? 1 : 2 * depth + batch + 2;
-  static_assert(SimdRowLayout<Real>(1).size() + line <= Layout::slack);
+  static_assert(SimdRowLayout<Real>(1, line).size() + line <= Layout::slack);
+
+  // The rows of all levels that a front touches are about the size of a second-level cache.
+  static int front_rows(int row_size) {
+    if (dimensions < 3) return batch;
+    const auto row_bytes = static_cast<Count>(row_size * sizeof(Real));
+    return static_cast<int>(std::clamp<Count>(
+        KNOB("FRONT", 1.5) * cache_bytes(2) / (ring * row_bytes), 8, most_front_rows));
+  }
 
   // One ring of slices holds all levels.
   struct alignas(dimensions == 3 ? huge_page : 64) Store {
@@ -101,7 +113,7 @@ class TileSweep {
   }
 
   Box front_at(int j, int k) const {
-    return {{reach_[0].lo[0], j, k}, {reach_[0].hi[0], j + front_rows, k + front_planes}};
+    return {{reach_[0].lo[0], j, k}, {reach_[0].hi[0], j + front_rows_, k + front_planes}};
   }
   static Box trailing(const Box& box, int levels) {
     return box.moved({0, dimensions > 1 ? -levels : 0, dimensions > 2 ? -levels : 0});
@@ -109,13 +121,13 @@ class TileSweep {
 
   void load(const Box& box) {
     visit_rows(box, [&](const Cell& row) {
-      row_layout_.from_plain(&pass_.from(first_column_, row[1], row[2]), simd_row(0, row));
+      rows_.from_plain(row_layout_, &pass_.from(first_column_, row[1], row[2]), simd_row(0, row));
     });
   }
 
   void store(const Box& box) {
     visit_rows(box, [&](const Cell& row) {
-      row_layout_.to_plain(simd_row(pass_.steps, row), store_.plain_row.data());
+      rows_.to_plain(row_layout_, simd_row(pass_.steps, row), store_.plain_row.data());
       const Real* first = &store_.plain_row[row[0] - first_column_];
       Real* target = &pass_.to(row[0], row[1], row[2]);
       if (streams_) return stream_copy(first, box.extent(0), target);
@@ -149,7 +161,11 @@ class TileSweep {
       rows[n] = simd_row(level - 1, shifted(fresh.lo, along, n - 1));
     for (int j = 0; j < (dimensions == 3 ? fresh.extent(1) : 1); ++j) {
       const Real* upcoming = upcoming_count_ > 0 ? upcoming_[--upcoming_count_] : rows[0];
-      step_simd_rows<pitch>(pass_.update, rows, row_layout_.size(), upcoming);
+      if constexpr (Slices == batch) {
+        rows_.step_batch(row_layout_, rows, upcoming);
+      } else {
+        rows_.step_one(row_layout_, rows, upcoming);
+      }
       for (Real*& row : rows) row += pitch;
     }
   }
@@ -193,28 +209,37 @@ class TileSweep {
     return sum;
   }
 
-  const UniformPass<Update>& pass_;
+  const WalledPass<Real>& pass_;
+  const Rows& rows_;
   Box tile_;
   int first_column_;  // of the kept rows, which have room for ghosts
   SimdRowLayout<Real> row_layout_;
+  int front_rows_ = front_rows(row_layout_.size());
   bool streams_;
   std::array<int, longest_row> places_{};
   std::array<Box, depth + 1> reach_;  // the cells of each level that the tile's result depends on
   Store& store_ = own_store();
   std::array<double, side_count> sums_{};
-  std::array<const Real*, 2 * front_rows * front_planes> upcoming_{};
+  std::array<const Real*, 2 * most_front_rows * front_planes> upcoming_{};
   int upcoming_count_ = 0;
 };
 
-template <class Update>
-void wavefront_pass(const UniformPass<Update>& pass) {
-  using Sweep = TileSweep<Update>;
+template <class Real, int Dimensions>
+void sweep_tiles(const WalledPass<Real>& pass, const SimdRows<Real, Dimensions>& rows) {
+  using Sweep = TileSweep<Real, Dimensions>;
   for_each_tile("nijimi::diffusion::wavefront", pass.cells,
                 {.along = Sweep::along,
-                 .widest = Sweep::widest,
+                 .widest = Sweep::widest(),
                  .tallest = Sweep::tallest,
                  .run_up = 2 * pass.steps},
-                [&](const Box& tile) { Sweep(pass, tile).run(); });
+                [&](const Box& tile) { Sweep(pass, rows, tile).run(); });
+}
+
+template <class Update>
+void wavefront_pass(const UniformPass<Update>& pass) {
+  if (register_bytes() > built_register_bytes)
+    return sweep_tiles(pass, SimdRowsOf<Update, widest_register_bytes>(pass.update));
+  sweep_tiles(pass, SimdRowsOf<Update, built_register_bytes>(pass.update));
 }
 
 }  // namespace nijimi::diffusion

@@ -59,6 +59,8 @@ struct PlaneTeam {
   struct Registers {
     Patch below[levels], centre[levels];
     double x_wall_sum, y_wall_sum;
+    const Real* loading;  // its patch in the next plane to ask for
+    Real* storing;
   };
 
   UniformPass<Update> pass;
@@ -138,9 +140,12 @@ struct PlaneTeam {
     auto& places = is_south ? edges.first_rows : edges.last_rows;
     const Wall<Real> wall = pass.walls[task.y_side];
     double sums[columns] = {};
+    Packet inner[levels];
+#pragma unroll
+    for (int level = 0; level < levels; ++level) inner[level] = places[level][threadIdx.x];
 #pragma unroll
     for (int level = 0; level < levels; ++level) {
-      Packet row = places[level][threadIdx.x];
+      Packet row = inner[level];
 #pragma unroll
       for (int c = 0; c < columns; ++c) {
         row.values[c] = wall.ghost(row.values[c], sums[c], !NearEnd || owns_plane(task, k - level));
@@ -171,7 +176,7 @@ struct PlaneTeam {
   }
 
   // Takes `newest`, the patch of plane k, through all levels. It comes out that many planes lower.
-  template <bool NearEnd>
+  template <bool NearEnd, bool HasWalls>
   __device__ __forceinline__ void advance(const Task& task, int k, Shared& shared, Patch& newest,
                                           Registers& kept) const {
     const Packet* old_edges = shared.edges[(k + 1) & 1].first_rows[0];
@@ -194,8 +199,8 @@ struct PlaneTeam {
         west.values[r] = gpu::from_west_lane(centre.row[r].values[columns - 1]);
         east.values[r] = gpu::from_east_lane(centre.row[r].values[0]);
       }
-      if (task.x_side == 0) west = x_ghosts[0][level];
-      if (task.x_side == 1) east = x_ghosts[1][level];
+      if (HasWalls && task.x_side == 0) west = x_ghosts[0][level];
+      if (HasWalls && task.x_side == 1) east = x_ghosts[1][level];
       edges.first_rows[level][threadIdx.x] = above.row[0];
       edges.last_rows[level][threadIdx.x] = above.row[rows - 1];
 
@@ -216,9 +221,11 @@ struct PlaneTeam {
     }
   }
 
-  __device__ __forceinline__ void ask_for(const Task& task, int k, Shared& shared) const {
+  __device__ __forceinline__ void ask_for(const Task& task, int k, Shared& shared,
+                                          Registers& kept) const {
     const auto& stride = pass.from.layout.stride;
-    const Real* first = pass.from.values.data() + task.offset + k * stride[2];
+    const Real* first = kept.loading;
+    kept.loading += stride[2];
     auto& inbox = shared.loaded[static_cast<unsigned>(k) % planes_ahead];
     const unsigned wanted = k < task.end_needed ? task.needed_rows : 0;
 #pragma unroll
@@ -229,9 +236,11 @@ struct PlaneTeam {
     __pipeline_commit();
   }
 
-  __device__ __forceinline__ void store(const Task& task, int k, const Patch& patch) const {
-    const auto& stride = pass.to.layout.stride;
-    Real* first = pass.to.values.data() + task.offset + k * stride[2];
+  __device__ __forceinline__ void store(const Task& task, int k, const Patch& patch,
+                                        Registers& kept) const {
+    const auto& stride = pass.from.layout.stride;
+    Real* first = kept.storing;
+    kept.storing += stride[2];
     const unsigned wanted = k >= task.first_plane ? task.owned_rows : 0;
 #pragma unroll
     for (int r = 0; r < rows; ++r) {
@@ -240,8 +249,7 @@ struct PlaneTeam {
   }
 
   // NearEnd is for planes near the ends of a band, where a level can meet a wall or not be owned.
-  // Ghosts along x and y are set afterwards, so that tiles with no wall pay nothing for them.
-  template <bool NearEnd>
+  template <bool NearEnd, bool HasWalls>
   __device__ __forceinline__ void take_plane(const Task& task, int k, Shared& shared,
                                              Registers& kept) const {
     __pipeline_wait_prior(planes_ahead - 1);
@@ -251,28 +259,53 @@ struct PlaneTeam {
       newest.row[r] = shared.loaded[static_cast<unsigned>(k) % planes_ahead][r][threadIdx.x];
     }
     __syncthreads();
-    ask_for(task, k + planes_ahead, shared);
-    advance<NearEnd>(task, k, shared, newest, kept);
-    store(task, k - levels, newest);
-    if (task.x_side < 0 && task.y_side < 0) return;
+    ask_for(task, k + planes_ahead, shared, kept);
+    advance<NearEnd, HasWalls>(task, k, shared, newest, kept);
+    store(task, k - levels, newest, kept);
+    if (!HasWalls || (task.x_side < 0 && task.y_side < 0)) return;
     if (task.y_side >= 0) set_y_ghosts<NearEnd>(task, k, shared.edges[k & 1], kept);
     set_x_ghosts<NearEnd, 0, 0>(task, k, shared, kept);
     set_x_ghosts<NearEnd, 1, 0>(task, k, shared, kept);
+  }
+
+  // Nearly all the time goes here. With three planes to a round, they rotate through the registers
+  // without being moved.
+  template <bool HasWalls>
+  __device__ __forceinline__ void take_rounds(const Task& task, int& k, int end, Shared& shared,
+                                              Registers& kept) const {
+    constexpr int planes = 3;
+#pragma unroll 1
+    while (k + planes <= end) {
+#pragma unroll
+      for (int n = 0; n < planes; ++n) take_plane<false, HasWalls>(task, k++, shared, kept);
+    }
   }
 
   __device__ void operator()(Shared& shared) const {
     const Task task = own_task();
     const int first = std::max(task.first_plane - levels, pass.domain.lo[2]);
     const int end = task.end_plane + levels;
-    for (int n = 0; n < planes_ahead; ++n) ask_for(task, first + n, shared);
-
+    const Count pitch = pass.from.layout.stride[2];
     Registers kept{};
-    for (int k = first; k < end; ++k) {
-      if (k > task.first_plane + levels) {
+    kept.loading = pass.from.values.data() + task.offset + first * pitch;
+    kept.storing = pass.to.values.data() + task.offset + (first - levels) * pitch;
+    for (int n = 0; n < planes_ahead; ++n) ask_for(task, first + n, shared, kept);
+
+    if (__syncthreads_or(task.x_side >= 0 || task.y_side >= 0) == 0) {
+      Task inland = task;
+      inland.x_side = inland.y_side = -1;
 #pragma unroll 1
-        for (; k < task.end_plane; ++k) take_plane<false>(task, k, shared, kept);
+      for (int k = first; k < end; ++k) {
+        if (k > pass.wall_index(4) + levels)
+          take_rounds<false>(inland, k, std::min(end - 1, pass.domain.hi[2]), shared, kept);
+        take_plane<true, false>(inland, k, shared, kept);
       }
-      take_plane<true>(task, k, shared, kept);
+      return;
+    }
+#pragma unroll 1
+    for (int k = first; k < end; ++k) {
+      if (k > task.first_plane + levels) take_rounds<true>(task, k, task.end_plane, shared, kept);
+      take_plane<true, true>(task, k, shared, kept);
     }
     pass.add_to_tally(std::max(task.x_side, 0), threadIdx.x, kept.x_wall_sum);
     pass.add_to_tally(std::max(task.y_side, 0), threadIdx.x, kept.y_wall_sum);
@@ -288,9 +321,11 @@ struct PlaneTeam {
     PlaneTeam team{
         pass, Tiling(pass.cells, pass.domain, 0, columns * gpu::warp_size, levels),
         Tiling(pass.cells, pass.domain, 1, rows * warps, levels).flush_with_walls(pass.domain)};
+    // Teams that go far drift apart, and then no longer find their shared margins in the cache.
     team.bands = Bands::plan({.other_columns = team.x.count * team.y.count,
                               .length = pass.cells.extent(2),
-                              .run_up = 2 * levels + 2},
+                              .run_up = 2 * levels + 2,
+                              .longest = 96},
                              gpu::resident_teams<PlaneTeam>());
     gpu::launch("nijimi::diffusion::planes", team.bands.count(), team);
   }

@@ -62,6 +62,12 @@ struct StripTeam {
     Value* place;
     int row;             // counted from the box's first
     unsigned row_count;  // 0 if the packet is beside the box
+
+    __device__ bool is_in_box() const { return static_cast<unsigned>(row) < row_count; }
+    __device__ void move_on(Count pitch) {
+      ++row;
+      place += pitch;
+    }
   };
 
   // What one thread carries from round to round.
@@ -119,34 +125,15 @@ struct StripTeam {
             is_inside ? static_cast<unsigned>(box.extent(1)) : 0};
   }
 
-  // Calls move(is in the box, packet in shared memory, packet in the field) for a round's rows.
-  template <class Value, class Move>
-  __device__ __forceinline__ void move_rows(Cursor<Value>& cursor, SharedRow* shared,
-                                            const Move& move) const {
-#pragma unroll
-    for (int n = 0; n < rows; ++n, ++cursor.row, cursor.place += pass.from.layout.stride[1]) {
-      move(static_cast<unsigned>(cursor.row) < cursor.row_count, shared[n].own_packet(),
-           reinterpret_cast<std::conditional_t<std::is_const_v<Value>, const Packet, Packet>*>(
-               cursor.place));
-    }
+  __device__ __forceinline__ void ask_for_row(Progress& now, SharedRow& inbox) const {
+    if (now.loading.is_in_box())
+      __pipeline_memcpy_async(&inbox.own_packet(), now.loading.place, sizeof(Packet));
+    now.loading.move_on(pass.from.layout.stride[1]);
   }
 
-  __device__ __forceinline__ void ask_for_rows(Cursor<const Real>& cursor, SharedRow* inbox) const {
-    move_rows(cursor, inbox, [](bool is_wanted, Packet& place, const Packet* source) {
-      if (is_wanted) __pipeline_memcpy_async(&place, source, sizeof place);
-    });
-    __pipeline_commit();
-  }
-
-  // Waits for the last round's rows, stores those that are finished, and asks for more.
-  __device__ __forceinline__ void begin_round(Progress& now, Shared& shared) const {
-    __pipeline_wait_prior(rounds_ahead - 1);
-    __barrier_sync(0);  // unlike __syncthreads, it lets warps wait in different loops
-    move_rows(now.storing, shared.handed_on[pass.steps / levels - 1][(now.round_number + 1) % 2],
-              [](bool is_wanted, Packet values, Packet* target) {
-                if (is_wanted) *target = values;
-              });
-    ask_for_rows(now.loading, shared.loaded[(now.round_number + rounds_ahead) % inboxes]);
+  __device__ __forceinline__ void store_row(Progress& now, Packet values) const {
+    if (now.storing.is_in_box()) *reinterpret_cast<Packet*>(now.storing.place) = values;
+    now.storing.move_on(pass.from.layout.stride[1]);
   }
 
   static __device__ bool is_at_wall(const Strip& strip, int side) {
@@ -218,30 +205,51 @@ struct StripTeam {
     }
   }
 
+  static __device__ __forceinline__ Row read(const SharedRow& place) {
+    Row row;
+#pragma unroll
+    for (int p = 0; p < packets; ++p) {
+      const Packet packet = place.by_lane[p][gpu::lane()];
+      for (int c = 0; c < Packet::size; ++c) row.values[p * Packet::size + c] = packet.values[c];
+    }
+    return row;
+  }
+
+  static __device__ __forceinline__ void write(const Row& row, SharedRow& place) {
+#pragma unroll
+    for (int p = 0; p < packets; ++p) {
+      Packet packet;
+      for (int c = 0; c < Packet::size; ++c) packet.values[c] = row.values[p * Packet::size + c];
+      place.by_lane[p][gpu::lane()] = packet;
+    }
+  }
+
+  // Waits for the last round's rows, and takes them. Meanwhile it stores those that are finished,
+  // and asks for more. Each read of shared memory comes well before its use.
   template <Walls Near>
-  __device__ __forceinline__ void advance_round(const Strip& strip, int warp, Progress& now,
-                                                Shared& shared) const {
+  __device__ __forceinline__ void take_round(const Strip& strip, int warp, bool has_work,
+                                             Progress& now, Shared& shared) const {
+    const unsigned turn = now.round_number % 2;
     const SharedRow* in = warp == 0 ? shared.loaded[now.round_number % inboxes]
-                                    : shared.handed_on[warp - 1][(now.round_number + 1) % 2];
-    SharedRow* out = shared.handed_on[warp][now.round_number % 2];
+                                    : shared.handed_on[warp - 1][1 - turn];
+    SharedRow* finished = shared.handed_on[pass.steps / levels - 1][1 - turn];
+    SharedRow* inbox = shared.loaded[(now.round_number + rounds_ahead) % inboxes];
+    __pipeline_wait_prior(rounds_ahead - 1);
+    __barrier_sync(0);  // unlike __syncthreads, it lets warps wait in different loops
+    Row next = read(in[0]);
     // Code that seldom runs is faster short than unrolled.
     constexpr int unrolled = Near == Walls::all ? 1 : rows;
 #pragma unroll unrolled
     for (int n = 0; n < rows; ++n) {
-      Row row;
-#pragma unroll
-      for (int p = 0; p < packets; ++p) {
-        const Packet packet = in[n].by_lane[p][gpu::lane()];
-        for (int c = 0; c < Packet::size; ++c) row.values[p * Packet::size + c] = packet.values[c];
-      }
-      advance<Near>(strip, now.first_row + n, row, now);
-#pragma unroll
-      for (int p = 0; p < packets; ++p) {
-        Packet packet;
-        for (int c = 0; c < Packet::size; ++c) packet.values[c] = row.values[p * Packet::size + c];
-        out[n].by_lane[p][gpu::lane()] = packet;
-      }
+      const Packet to_store = finished[n].own_packet();
+      Row row = next;
+      if (has_work) advance<Near>(strip, now.first_row + n, row, now);
+      if (n + 1 < rows) next = read(in[n + 1]);
+      if (has_work) write(row, shared.handed_on[warp][turn][n]);
+      store_row(now, to_store);
+      ask_for_row(now, inbox[n]);
     }
+    __pipeline_commit();
   }
 
   // Nearly all the time goes here, in a loop with no branches.
@@ -249,10 +257,8 @@ struct StripTeam {
   __device__ __forceinline__ void take_rounds(const Strip& strip, int warp, int end_row,
                                               Progress& now, Shared& shared) const {
 #pragma unroll 1
-    for (; now.first_row < end_row; ++now.round_number, now.first_row += rows) {
-      begin_round(now, shared);
-      advance_round<Near>(strip, warp, now, shared);
-    }
+    for (; now.first_row < end_row; ++now.round_number, now.first_row += rows)
+      take_round<Near>(strip, warp, true, now, shared);
   }
 
   __device__ void operator()(Shared& shared) const {
@@ -279,7 +285,10 @@ struct StripTeam {
     };
 
 #pragma unroll 1
-    for (int n = 0; n < rounds_ahead; ++n) ask_for_rows(now.loading, shared.loaded[n]);
+    for (int round = 0; round < rounds_ahead; ++round) {
+      for (SharedRow& inbox : shared.loaded[round]) ask_for_row(now, inbox);
+      __pipeline_commit();
+    }
     // The barrier needs all warps to begin `rounds` rounds. take_rounds always leaves one or more.
     for (; now.round_number < rounds; ++now.round_number, now.first_row += rows) {
       if (has_work() && now.first_row - levels > pass.wall_index(2)) {
@@ -291,8 +300,7 @@ struct StripTeam {
           take_rounds<Walls::none>(strip, warp, end_of_open_rows, now, shared);
         }
       }
-      begin_round(now, shared);
-      if (has_work()) advance_round<Walls::all>(strip, warp, now, shared);
+      take_round<Walls::all>(strip, warp, has_work(), now, shared);
     }
 
 #pragma unroll

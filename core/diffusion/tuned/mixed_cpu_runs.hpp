@@ -1,6 +1,7 @@
 #pragma once
 
-// One step per pass through many materials. Like cells lie in runs, which share their coefficients.
+// One step per pass through many materials, on CPUs. Like cells lie in runs, which share their
+// coefficients.
 
 #include <bit>
 #include <cstring>
@@ -8,8 +9,6 @@
 #include "diffusion/explicit/cell_step.hpp"
 
 namespace nijimi::diffusion {
-
-#if NIJIMI_ON_HOST
 
 // How many cells from `cell` on, up to `most`, have the same materials in and around them.
 template <int Dimensions>
@@ -33,18 +32,18 @@ int run_length(const Field<const std::uint8_t>& material, Count cell, int most) 
 }
 
 // A CPU finds its runs as it goes.
-template <int Dimensions>
-Field<std::uint8_t> find_plain_runs(const Field<const std::uint8_t>& /*material*/) {
+template <class Step>
+Field<std::uint8_t> mark_columns(const Step& /*step*/) {
   return {};
 }
 
-// Steps some cells that lie inside one tabled material, as if they and their neighbours were all in
+// Steps some cells that lie inside one material, as if they and their neighbours were all in
 // one piece of its table. Returns false if they were not, and the caller must step them again.
 template <class Step>
 bool step_within_piece(const Step& step, Count first, int length) {
   using Real = typename Step::Real;
   const TableConductances& medium = step.medium;
-  const TablePiece piece = *medium.conductor(first, 0).piece_at(step.from[first]);
+  const TablePiece piece = medium.piece_at(first, step.from[first]);
   const int material = medium.material[first];
   const auto source = static_cast<Real>(step.sources.at(first, material));
   const Real rate = step.rates(material);
@@ -74,7 +73,7 @@ template <class Step>
 void step_run(const Step& step, Count first, int length) {
   if constexpr (Step::has_tables) {
     const auto& material = step.medium.material;
-    bool is_deep = step.medium.properties(first).piece_count > 0;
+    bool is_deep = true;
     for (int side = 0; side < 2 * Step::dimensions; ++side)
       is_deep = is_deep && material[first + material.layout.step(side)] == material[first];
     constexpr int batch = 32;
@@ -93,8 +92,7 @@ void step_run(const Step& step, Count first, int length) {
 
 // Real parts have long runs of like cells, which vectorise.
 template <class Step>
-void step_by_runs(const Step& step, const Field<const std::uint8_t>& /*is_plain*/,
-                  const Box& cells) {
+void step_by_runs(const Step& step, const Field<std::uint8_t>& /*marks*/, const Box& cells) {
   for_each_row("nijimi::diffusion::mixed_runs", cells, [&](int first, int end, int j, int k) {
     const Count last = step.from.layout.offset(end, j, k);
     for (Count cell = step.from.layout.offset(first, j, k); cell < last;) {
@@ -105,64 +103,5 @@ void step_by_runs(const Step& step, const Field<const std::uint8_t>& /*is_plain*
     }
   });
 }
-
-#else
-
-// Columns run along the slowest axis, so that the threads of a block share the other neighbours.
-inline constexpr int column_height = 8;
-constexpr int column_axis(int dimensions) { return dimensions == 3 ? 2 : 1; }
-
-// Marks each cell from which a whole column has the same materials in and around its cells.
-template <int Dimensions>
-Field<std::uint8_t> find_plain_runs(const Field<const std::uint8_t>& material) {
-  constexpr int height = column_height;
-  constexpr int axis = column_axis(Dimensions);
-  const Layout layout = material.layout;
-  const Field<std::uint8_t> is_plain("nijimi::diffusion::plain_columns", layout);
-  for_each_cell(
-      "nijimi::diffusion::plain_columns",
-      layout.block.with_range(axis, layout.block.lo[axis], layout.block.hi[axis] - height + 1),
-      KOKKOS_LAMBDA(int i, int j, int k) {
-        bool is_same = true;
-        for (int n = 1; n < height; ++n) {
-          const Count cell = layout.offset(i, j, k) + n * layout.stride[axis];
-          for (int side = 0; side < 2 * Dimensions; ++side) {
-            const Count beside = cell + layout.step(side);
-            is_same = is_same && material[beside] == material[beside - layout.stride[axis]];
-          }
-        }
-        is_plain(i, j, k) = is_same;
-      });
-  return is_plain;
-}
-
-// A thread takes a short column, whose cells share their loads and mostly their coefficients.
-template <class Step>
-void step_by_runs(const Step& step, const Field<const std::uint8_t>& is_plain, const Box& cells) {
-  constexpr int height = column_height;
-  constexpr int axis = column_axis(Step::dimensions);
-  const int whole_columns = cells.extent(axis) / height;
-  const int bottom = cells.lo[axis];
-  for_each_cell(
-      "nijimi::diffusion::mixed_columns", cells.with_range(axis, 0, whole_columns),
-      KOKKOS_LAMBDA(int i, int j, int k) {
-        Cell foot{i, j, k};
-        foot[axis] = bottom + foot[axis] * height;
-        const Count first = step.from.layout.offset(foot);
-        const Count pitch = step.from.layout.stride[axis];
-        typename Step::Real next[height];
-        if (is_plain[first] == 0 || step.sources.by_cell.exists()) {
-          for (int n = 0; n < height; ++n) next[n] = step.next(first + n * pitch);
-        } else {
-          const auto coefficients = step.coefficients(first);
-          for (int n = 0; n < height; ++n)
-            next[n] = Step::next(step.around(first + n * pitch), coefficients);
-        }
-        for (int n = 0; n < height; ++n) step.to[first + n * pitch] = next[n];
-      });
-  step_each_cell(step, cells.with_range(axis, bottom + whole_columns * height, cells.hi[axis]));
-}
-
-#endif
 
 }  // namespace nijimi::diffusion
