@@ -12,9 +12,9 @@ add_executable(nijimi_tests
   formula/formula_test.cpp
   grid/geometry_test.cpp grid/partition_test.cpp
   io/series_test.cpp
-  parallel/memory_test.cpp parallel/tiles_test.cpp
+  parallel/host_threads_test.cpp parallel/memory_test.cpp parallel/tiles_test.cpp
   ranks/placement_test.cpp
-  run/error_estimate_test.cpp run/signals_test.cpp
+  run/error_estimate_test.cpp run/signals_test.cpp run/write_queue_test.cpp
   $<TARGET_OBJECTS:nijimi_kokkos_tests>)
 target_link_libraries(nijimi_tests PRIVATE
   nijimi_models nijimi_solve GTest::gtest rapidcheck fmt::fmt)

@@ -44,8 +44,10 @@ Halo::Halo(const LocalGrid& local, const HaloShape& shape)
     : exchange_(local.ranks, halo_links(local, shape)), interior_(local.layout.block) {
   const Partition& partition = local.partition;
   const Box& block = local.layout.block;
-  // For a CPU, the margins of a rim that is many steps deep cost more than waiting does.
-  constexpr int deep = 8;
+  // A CPU loses more on a rim of short rows, or of many steps' margins, than it does by waiting.
+  const auto is_slow_rim = [&](int axis) {
+    return NIJIMI_ON_HOST && (axis == 0 || shape.width >= 8);
+  };
   // Short rows are slow, so along x the rim is as wide as a GPU's strip if there is room.
   constexpr int strip_width = 14 * Layout::alignment;
   const Cell width{
@@ -58,7 +60,7 @@ Halo::Halo(const LocalGrid& local, const HaloShape& shape)
     const int axis = axis_of(side);
     if (partition.blocks_per_axis()[axis] == 1 || !partition.neighbour(across({0, 0, 0}, side)))
       continue;
-    if (block.extent(axis) < 4 * width[axis] || (NIJIMI_ON_HOST && shape.width >= deep)) {
+    if (block.extent(axis) < 4 * width[axis] || is_slow_rim(axis)) {
       rim_ = {block};
       interior_ = {};
       return;

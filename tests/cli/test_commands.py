@@ -63,6 +63,7 @@ def test_compare_reads_fortran_logs():
         "laplace --size 256",
         "himeno --size 64",
         "flood --size 64",
+        "jobs --size 32",
     ],
 )
 def test_benchmarks_check_their_answers(arguments):

@@ -36,6 +36,30 @@ def test_an_open_image_has_tortuosity_1():
     assert "EFFECTIVE.x" not in report
 
 
+def pores(size):
+    noise = np.fft.rfftn(np.random.default_rng(1).standard_normal((size,) * 3))
+    z, y, x = np.meshgrid(*[np.fft.fftfreq(size)] * 2, np.fft.rfftfreq(size), indexing="ij")
+    smooth = np.fft.irfftn(noise * np.exp(-180 * (x**2 + y**2 + z**2)))
+    return (smooth > np.quantile(smooth, 0.7)).astype(np.uint8)
+
+
+def test_a_large_porous_sample_conducts_alike_both_ways_in_few_iterations():
+    labels = pores(160)[1:]  # an odd length, so that the two are coarsened differently
+    up, down = (effective(each, "0=0,1=1", "--axis", "z") for each in (labels, labels[::-1]))
+    assert down.number("EFFECTIVE.z") == pytest.approx(up.number("EFFECTIVE.z"), rel=1e-8)
+    assert up.number("ITERATIONS.z") <= 32
+
+
+def test_a_cut_through_pores_blocks_and_one_gap_in_it_does_not():
+    labels = pores(64)
+    labels[:, 5, 5] = 1
+    labels[30] = 0
+    assert effective(labels, "0=0,1=1", "--axis", "z")["BLOCKED.z"] == "yes"
+    labels[30, 5, 5] = 1
+    report = effective(labels, "0=0,1=1", "--axis", "z")
+    assert report.number("EFFECTIVE.z") >= 1 / 64**2  # which the straight channel alone gives
+
+
 def test_a_plane_of_insulator_blocks():
     labels = np.ones((6, 7, 8), np.int16)
     labels[:, :, 3] = 0

@@ -1,5 +1,6 @@
 """What a raster states is used or refused."""
 
+import os
 import socket
 import struct
 import subprocess
@@ -363,3 +364,25 @@ def test_a_roughness_above_1_is_no_mannings_n():
     for manning in ("25", "'0.03 + 11 * (x > 500020)'", "{file='dem.asc'}"):
         message = pond("dem.asc", "--set", f"terrain.manning={manning}", run=refusal)
         assert "no Manning's n" in message
+
+
+@pytest.mark.parametrize("name", ["big.npy", "big.asc", pytest.param("big.tif", marks=needs_gdal)])
+def test_threads_read_a_large_raster_together(name):
+    ground = np.random.default_rng(1).integers(0, 9, (900, 1000)).astype(np.int16)
+    if name.endswith("npy"):
+        np.save(name, ground[::-1])
+    elif name.endswith("asc"):
+        header = "ncols 1000\nnrows 900\ncellsize 10"
+        np.savetxt(name, ground, "%d", header=header, comments="")
+    else:
+        tifffile.imwrite(name, ground, compression="zlib", rowsperstrip=7)
+    options = ["--set", "grid.size=[10000,9000]", "--set", "time.end=1e-6"]
+    threads = {"env": {**os.environ, "OMP_NUM_THREADS": "4"}}
+    Path("case.toml").write_text(f"""
+        model = "flood"
+        terrain = {{ elevation.file = "{name}", manning = 0.03 }}
+        initial.level = 10""")
+    nijimi("run", "case.toml", *options, "--set", "output.file='lake.h5'", **threads)
+    again = ["--set", "terrain.elevation.file='lake.h5'", "--save", "depth.npy"]
+    nijimi("run", "case.toml", *options, *again, **threads)
+    assert np.abs(np.load("depth.npy") - (10 - ground[::-1])).max() < 1e-9

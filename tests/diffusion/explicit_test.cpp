@@ -16,6 +16,26 @@ TEST(Explicit, LandsExactlyOnTheEnd) {
   EXPECT_EQ(Solved(heated, {"time.step=0.1", "time.end=0.9", "output.every=0.3"}).clock.steps, 9);
 }
 
+// One mode along each axis, which a step multiplies by 1 − Σ 4 α sin²(π / 2n), on a rising level.
+TEST(Explicit, OneMaterialTakesAConstantSourceAndAnyRatioOfConductivities) {
+  const std::string block = R"(
+    grid = { cells = [48, 16, 8], size = [48, 16, 8] }
+    material = [{ conductivity = 1, capacity = 2, source = 0.5 }]
+    initial.value = "cos(pi * x / 48) * cos(pi * y / 16) * cos(pi * z / 8)"
+    time = { end = 10, step = 0.25, scheme = "explicit" })";
+  for (const auto& [along_x, schedule] : {std::pair{1.0, "uniform-blocked"},
+                                          {0.37, "uniform-blocked"},
+                                          {3e-5, "uniform-blocked"},
+                                          {1e-300, "mixed-blocked"}}) {
+    const Solved solved(block, {"material.0.conductivity=[" + exact(along_x) + ", 1, 1]"});
+    EXPECT_EQ(solved.schedule, schedule);
+    EXPECT_LT(solved.error_from(
+                  "2.5 + cos(pi * x / 48) * cos(pi * y / 16) * cos(pi * z / 8) * (1 - (" +
+                  exact(along_x) + " * sin(pi / 96)^2 + sin(pi / 32)^2 + sin(pi / 16)^2) / 2)^40"),
+              1e-13);
+  }
+}
+
 TEST(Explicit, RefusesAnUnstableStepAndGivesTheLimit) {
   const std::vector<std::string> flat{"grid.cells=[10,10]", "grid.size=[10,1]", "time.step=0.01"};
   EXPECT_TRUE(

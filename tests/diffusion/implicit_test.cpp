@@ -28,6 +28,16 @@ TEST(Implicit, ChoosesFewStepsForAGoodAnswer) {
   EXPECT_LT(solved.clock.steps, 60);
 }
 
+// Far from its bounds, a stage is solved less finely. Its heat must balance all the same.
+TEST(Implicit, SolvesNoFinerThanAChosenStepNeeds) {
+  const std::vector<std::string> cube{"grid.cells=[40,12,12]", "grid.size=[1,0.3,0.3]"};
+  const Solved chosen(decay, cube);
+  const Solved given(decay, {cube[0], cube[1], "time.step=" + exact(0.2 / chosen.clock.steps)});
+  EXPECT_LT(chosen.error_from(discrete_mode), 1e-4);
+  EXPECT_NEAR(chosen.summary.stored(), 2 * 0.09, 1e-11);
+  EXPECT_LT(chosen.clock.iterations, given.clock.iterations);
+}
+
 TEST(Implicit, FollowsAFormulaThroughManyCycles) {
   // A lump with a time constant of 1, in air that swings about 0.
   const Solved solved(R"toml(

@@ -155,11 +155,16 @@ class ImplicitScheme : public TimeScheme<double> {
     return step * steps_needed * time_.fineness <= time_left * (1 + 1e-6);
   }
 
-  double wanted_step(double time_left) const {
+  double wanted_step(double time_left, double stop) const {
     if (failed_step_ > 0) return failed_step_ / 4;
     if (time_.step) return *time_.step;
-    if (time_left > 0)
-      return std::max(next_step_, time_left / (steps_to_forget_error * time_.fineness));
+    if (time_left > 0) {
+      // It shrinks by stages, since each new length means a new multigrid hierarchy.
+      constexpr double stage = 0.84;
+      double rounded = stop;
+      while (rounded > time_left) rounded *= stage;
+      return std::max(next_step_, rounded / (steps_to_forget_error * time_.fineness));
+    }
     return next_step_ > 0 ? next_step_ : physics_.stable_step;
   }
 
@@ -181,7 +186,7 @@ class ImplicitScheme : public TimeScheme<double> {
   }
 
   bool try_step(const Field<double>& u, Clock& clock, double stop) {
-    const double wanted = wanted_step(time_to_forget(clock.time, stop));
+    const double wanted = wanted_step(time_to_forget(clock.time, stop), stop);
     const Period step = next_period(clock.time, stop, wanted);
     const double h = step.length();
     const bool is_last_resort = h <= std::max(1e-15 * step.to, 1e-17 * (stop - step.from));

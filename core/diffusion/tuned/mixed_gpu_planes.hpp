@@ -4,6 +4,8 @@
 // a tile of the x-y plane. It finds each plane's coefficients once for both steps: the second takes
 // five sides of a cell at once, and the sixth when the next plane has had its first step.
 
+#include <bit>
+
 #include "diffusion/tuned/mixed_gpu_walls.hpp"
 #include "parallel/bands.hpp"
 #include "parallel/cuda_team.hpp"
@@ -14,9 +16,9 @@ template <class Step, bool HasSources>
 struct MixedPlaneTeam {
   using Real = typename Step::Real;
 
-  static constexpr int warps = HasSources ? 6 : 8;  // as many as the registers allow
+  static constexpr int warps = HasSources ? 6 : 16;  // as many as the registers allow
   static constexpr int threads = warps * gpu::warp_size;
-  static constexpr int per_multiprocessor = 2;
+  static constexpr int per_multiprocessor = HasSources ? 2 : 1;
   static constexpr int rows = 2, columns = 2;  // per thread
   static constexpr int width = columns * gpu::warp_size;
   static constexpr int height = rows * warps;
@@ -25,8 +27,9 @@ struct MixedPlaneTeam {
   static constexpr int x_margin = 4, y_margin = 1;
   static constexpr int owned_width = width - 2 * x_margin;
   static constexpr int owned_height = height - 2 * y_margin;
-  static constexpr int planes_ahead = 2;  // how early planes are asked for
+  static constexpr int planes_ahead = 6;  // how early planes are asked for
   static constexpr unsigned inboxes = planes_ahead + 2;
+  static_assert(std::has_single_bit(inboxes), "planes below 0 take their turn too");
 
   struct alignas(columns * sizeof(Real)) Pair {
     Real values[columns];
