@@ -17,7 +17,6 @@ class Bands {
     int length = 0;
     int run_up = 0;  // what it costs to start a band, as a length
     int finish = 0;  // and what more it costs to end a column
-    int longest = 1 << 30;
   };
   struct Piece {
     bool is_slow;
@@ -29,9 +28,8 @@ class Bands {
   // the last wave of bands.
   static Bands plan(const Job& job, int workers) {
     constexpr int most_waves = 12;
-    Bands best(job, std::max(divide_up(job.length, job.longest), 1));
-    const Count fewest_waves = divide_up<Count>(best.count(), workers);
-    for (Count waves = fewest_waves; waves < fewest_waves + most_waves; ++waves) {
+    Bands best(job, 1);
+    for (Count waves = 1; waves <= most_waves; ++waves) {
       auto cuts = static_cast<int>(std::clamp<Count>(
           waves * workers / (job.slow_columns + job.other_columns), 1, job.length));
       while (cuts > 1 && Bands(job, cuts).count() > waves * workers) --cuts;
@@ -39,6 +37,14 @@ class Bands {
       if (bands.time(workers) < best.time(workers)) best = bands;
     }
     return best;
+  }
+
+  // Bands of about a given length on average, for workers of uneven speed. The later ones are ever
+  // shorter, so that little is left for the last worker. That takes some waves.
+  static Bands tapered(const Job& job, int workers, int mean_length) {
+    Bands bands(job, std::max(divide_up(job.length, mean_length), 1));
+    bands.is_tapered_ = true;
+    return bands.cuts_ > 2 && bands.count() > 3 * Count{workers} ? bands : plan(job, workers);
   }
 
   Bands() = default;
@@ -53,6 +59,9 @@ class Bands {
     // The first few bands are one longer than the rest, and the last is cut short.
     const int length = job_.length + std::min(job_.finish, job_.length / cuts / 2);
     const auto start = [&](int band) {
+      const Count left = cuts - band;
+      if (is_tapered_)
+        return job_.length - static_cast<int>(job_.length * left * left / cuts / cuts);
       return std::min(band * (length / cuts) + std::min(band, length % cuts), job_.length);
     };
     return {is_slow, n % columns, start(n / columns), start(n / columns + 1)};
@@ -73,6 +82,7 @@ class Bands {
   Job job_;
   int cuts_ = 1;
   int slow_cuts_ = 1;
+  bool is_tapered_ = false;
 };
 
 }  // namespace nijimi

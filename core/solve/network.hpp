@@ -28,6 +28,11 @@ struct GroundParts {
 struct Product {
   double value;     // (A x)ᵢ
   double diagonal;  // Aᵢᵢ
+
+  constexpr void add_edge(double conductance, double difference) {
+    value += conductance * difference;
+    diagonal += conductance;
+  }
 };
 
 // The finest network: a node for each cell, at the cell's offset. No matrix is assembled.
@@ -86,11 +91,29 @@ KOKKOS_FORCEINLINE_FUNCTION Product multiply(const Network& network, const Array
   const double own = x(node);
   Product product{network.ground(node) * own, network.ground(node)};
   network.visit_edges(node, [&](Count neighbour, double conductance, int /*axis*/) {
-    product.value += conductance * (own - x(neighbour));
-    product.diagonal += conductance;
+    product.add_edge(conductance, own - x(neighbour));
   });
   return product;
 }
+
+#if !NIJIMI_ON_HOST
+// A GPU asks for a usual node's edges all at once, rather than wait for each in turn.
+KOKKOS_FORCEINLINE_FUNCTION Product multiply(const SparseNetwork& network,
+                                             const Array<const double>& x, Count node) {
+  constexpr int batch = 6;
+  const double own = x(node);
+  Product product{network.ground(node) * own, network.ground(node)};
+  const int end = network.edge_start(node + 1);
+  for (int first = network.edge_start(node); first < end; first += batch) {
+    for (int n = 0; n < batch; ++n) {
+      const int edge = std::min(first + n, end - 1);
+      const float conductance = network.conductance(edge);
+      product.add_edge(first + n < end ? conductance : 0, own - x(network.neighbour(edge)));
+    }
+  }
+  return product;
+}
+#endif
 
 template <class Network>
 KOKKOS_FORCEINLINE_FUNCTION double diagonal(const Network& network, Count node) {

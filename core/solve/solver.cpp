@@ -65,9 +65,10 @@ class ConjugateGradients : public Solver {
     descent_.step(true, unit, u);
   }
 
-  void balance(const Array<double>& u, double unit) override {
+  std::optional<double> balance(const Array<double>& u, double unit) override {
     mark_connected(multigrid_.network, multigrid_.x);
-    follow_weights(u, unit);
+    const auto step = descent_.step(true, unit, u);
+    return step ? std::optional(step->left.norm()) : std::nullopt;
   }
 
  private:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "grid/local_grid.hpp"
 #include "solve/network.hpp"
@@ -38,8 +39,8 @@ class Solver {
 
   // Adds to u the multiple of `weights` that helps most, and leaves the residual that remains.
   virtual void follow_weights(const Array<double>& u, double unit) = 0;
-  // Raises or lowers all of u alike, so that the residual sums to 0.
-  virtual void balance(const Array<double>& u, double unit) = 0;
+  // Raises or lowers all of u alike, so that the residual sums to 0. Returns its norm, if u moved.
+  virtual std::optional<double> balance(const Array<double>& u, double unit) = 0;
 
   // An island is a connected part with no ground.
   virtual bool has_islands() const = 0;

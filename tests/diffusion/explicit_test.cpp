@@ -18,11 +18,11 @@ TEST(Explicit, LandsExactlyOnTheEnd) {
 
 // One mode along each axis, which a step multiplies by 1 − Σ 4 α sin²(π / 2n), on a rising level.
 TEST(Explicit, OneMaterialTakesAConstantSourceAndAnyRatioOfConductivities) {
-  const std::string block = R"(
+  const std::string block = R"toml(
     grid = { cells = [48, 16, 8], size = [48, 16, 8] }
     material = [{ conductivity = 1, capacity = 2, source = 0.5 }]
     initial.value = "cos(pi * x / 48) * cos(pi * y / 16) * cos(pi * z / 8)"
-    time = { end = 10, step = 0.25, scheme = "explicit" })";
+    time = { end = 10, step = 0.25, scheme = "explicit" })toml";
   for (const auto& [along_x, schedule] : {std::pair{1.0, "uniform-blocked"},
                                           {0.37, "uniform-blocked"},
                                           {3e-5, "uniform-blocked"},

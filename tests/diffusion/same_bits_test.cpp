@@ -173,7 +173,7 @@ TEST(SameBits, BlocksAndGrainsBetweenOpenWalls) {
     problem.grid.size = {263, 70, 23};
     add_sides(problem);
     problem.grid.periodic[2] = false;
-    problem.sides[4] = problem.sides[2];
+    problem.sides[1] = problem.sides[4] = problem.sides[2];
     problem.sides[5] = BoundaryCondition::dirichlet(formula_value("1 + sin(t)", problem.grid));
     add_materials(problem, 5, width);
     if (width > 2) problem.materials[1].source = formula_value("0.01 * cos(t)", problem.grid);

@@ -35,10 +35,18 @@ TEST(Bands, FillWholeWavesOfWorkers) {
   EXPECT_EQ(Bands::plan({.other_columns = 200, .length = 10'000, .run_up = 40}, 100).count(), 200);
 }
 
-TEST(Bands, AreNoLongerThanAsked) {
-  const Bands bands =
-      Bands::plan({.other_columns = 189, .length = 512, .run_up = 10, .longest = 96}, 132);
-  for (int n = 0; n < bands.count(); ++n) EXPECT_LE(bands.piece(n).end - bands.piece(n).first, 96);
+TEST(Bands, TaperOnlyWhereThereAreSomeWaves) {
+  const Bands::Job job{.other_columns = 189, .length = 512, .run_up = 10};
+  const Bands bands = Bands::tapered(job, 132, 96);
+  Bands::Piece last{false, 0, -512, 0};
+  for (int n = 0; n < bands.count(); n += job.other_columns) {
+    const Bands::Piece piece = bands.piece(n);
+    EXPECT_EQ(piece.first, last.end);
+    EXPECT_LT(piece.end - piece.first, last.end - last.first);
+    last = piece;
+  }
+  EXPECT_EQ(last.end, job.length);
+  EXPECT_EQ(Bands::tapered(job, 1000, 96).count(), Bands::plan(job, 1000).count());
 }
 
 void expect_tiled(const Tiling& tiling, const Box& cells, const Box& domain) {

@@ -14,10 +14,10 @@ namespace nijimi::diffusion {
 namespace {
 
 constexpr double gamma = 1 - 1 / std::numbers::sqrt2;
-// For what a solve leaves of a stage's defect. The finest keeps u within the maximum principle's
-// bounds when it lies on them, and the coarsest is well below the step's own error.
-constexpr double finest_solve = 1e-7;
-constexpr double coarsest_solve = 1e-4;
+// A solve leaves of a stage's change about the part that it leaves of its defect. Beside the range
+// of u, that error may be this much, which is far less than the step's own.
+constexpr double solve_error = 1e-5;
+constexpr double finest_solve = 1e-7, coarsest_solve = 3e-4;
 constexpr double stage_balance = 1e-11;
 // For the error of a first-order step, beside the range of u. The step taken is far better.
 constexpr double error_tolerance = 5e-4;
@@ -59,11 +59,13 @@ void add_into(const Array<const double>& part, const Array<double>& total) {
 struct StepReview {
   Extremes error;
   Extremes start, u;
+  double change = 0;  // the largest
 
   constexpr void join(const StepReview& other) {
     error.join(other.error);
     start.join(other.start);
     u.join(other.u);
+    change = greater(change, other.change);
   }
 };
 
@@ -86,6 +88,7 @@ StepReview review(const Communicator& ranks, const Medium& medium, const Field<c
         total.error.add(std::abs(error));
         total.u.add(u[cell]);
         total.start.add(start[cell]);
+        total.change = greater(total.change, std::abs(u[cell] - start[cell]));
       }));
 }
 
@@ -139,7 +142,7 @@ class ImplicitScheme : public TimeScheme<double> {
     return {{"next_step", &next_step_},
             {"lowest", &seen_.min},
             {"highest", &seen_.max},
-            {"margin", &margin_}};
+            {"solve_tolerance", &solve_tolerance_}};
   }
 
  private:
@@ -210,8 +213,9 @@ class ImplicitScheme : public TimeScheme<double> {
                                 h < 1e-6 * physics_.course.next_knot(0, stop);
       const bool leaves_no_trace =
           is_from_rest || is_forgotten(h, time_to_forget(step.from, stop), steps_to_forget_error);
-      margin_ = margin_within_bounds(result, outside, step);
-      const bool strays = !leaves_no_trace && margin_ < 0;
+      const double margin = margin_within_bounds(result, outside, step);
+      solve_tolerance_ = tolerance_after(result, margin);
+      const bool strays = !leaves_no_trace && margin < 0;
       const double excess = time_.step ? 0 : (strays ? 4 : 1) * error_excess(result, outside);
       if (!time_.step) next_step_ = step_after(h, wanted, excess);
       if (excess > 1 && !leaves_no_trace) {
@@ -246,7 +250,7 @@ class ImplicitScheme : public TimeScheme<double> {
     physics_.set_time(when);
     const bool is_second = equation.base.values.data() == base_.values.data();
     const Newton::Outcome outcome =
-        newton_.solve(equation, u, {solve_tolerance(), stage_balance, is_second});
+        newton_.solve(equation, u, {solve_tolerance_, stage_balance, is_second});
     clock.iterations += outcome.iterations;
     const ExternalFlows own = external_flows(physics_, u);
     outside_.join(own.outside);
@@ -258,15 +262,19 @@ class ImplicitScheme : public TimeScheme<double> {
     return outcome.has_converged;
   }
 
-  // A step that the case gives may be far more accurate than one that is chosen here.
-  double solve_tolerance() const {
-    if (time_.step || !physics_.is_linear()) return finest_solve;
-    return std::max(std::min(margin_, coarsest_solve / (time_.fineness * time_.fineness)),
-                    finest_solve);
+  // Near a bound of the maximum principle, a solve's error must not pass for an overshoot. A step
+  // that the case gives may be far more accurate than one that is chosen here.
+  double tolerance_after(const StepReview& result, double margin) const {
+    if (time_.step || !physics_.is_linear() || !(result.change > 0)) return finest_solve;
+    const double range =
+        std::max(result.u.max, result.start.max) - std::min(result.u.min, result.start.min);
+    const double allowed =
+        std::min(margin / 3, solve_error * range / (time_.fineness * time_.fineness));
+    return std::clamp(allowed / result.change, finest_solve, coarsest_solve);
   }
 
   // The maximum principle: with no source or flux, u stays within its start and its surroundings.
-  // Returns by what part of its range it has done so, which is below 0 if it has not.
+  // Returns by how much it has done so, which is below 0 if it has not.
   double margin_within_bounds(const StepReview& result, const Extremes& outside,
                               const Period& step) const {
     const DiffusionCase& problem = physics_.problem;
@@ -287,11 +295,7 @@ class ImplicitScheme : public TimeScheme<double> {
     if (heating.min < 0)
       bounds.min = problem.temperature_unit.empty() ? -INFINITY : -problem.kelvin_at_zero();
     if (heating.max > 0) bounds.max = INFINITY;
-    const double margin =
-        std::min(result.u.min - (bounds.min - slack), bounds.max + slack - result.u.max);
-    Extremes range = result.start;
-    range.join(result.u);
-    return range.max > range.min ? std::min(margin / (range.max - range.min), 1.0) : 0;
+    return std::min(result.u.min - (bounds.min - slack), bounds.max + slack - result.u.max);
   }
 
   // The estimated error of a step, over what is allowed.
@@ -325,7 +329,7 @@ class ImplicitScheme : public TimeScheme<double> {
   Field<double> start_, base_;
   Array<double> step_heat_, heat_by_face_;  // in the present step, and since it was last taken
   double next_step_ = 0;
-  double margin_ = 0;       // of the last try
+  double solve_tolerance_ = finest_solve;
   double failed_step_ = 0;  // the length of the last try, if its nonlinear solve failed
   Extremes seen_;           // of u, in the run so far
   Extremes outside_;        // of this rank's held and ambient values, in the present step

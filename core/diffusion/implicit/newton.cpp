@@ -112,7 +112,11 @@ Newton::Outcome Newton::solve(const Equation& equation, const Field<double>& u, 
 
     const bool lacks_only_balance = round > 0 && defect.norm <= std::max(norm_goal, resolution);
     if (is_linear && lacks_only_balance && !std::exchange(has_balanced, true)) {
-      solver_->balance(u.values, unit);
+      // Its single precision leaves about 1e-7 of the net, and there is seldom need to look.
+      const auto norm = solver_->balance(u.values, unit);
+      outcome.has_converged = equation.rate > 0 && norm && *norm <= scale_ / unit * norm_goal &&
+                              1e-6 * std::abs(defect.net) <= net_goal;
+      if (outcome.has_converged) break;
       defect = find_defect();
       continue;
     }

@@ -51,6 +51,7 @@ struct MixedPlaneTeam {
     Count offset;              // of its patch in plane 0
     int row_starts[rows + 2];  // from there
     unsigned at_walls;         // for each x or y side, a bit for each cell that uses its ghost
+    unsigned at_no_wall;       // and for each other cell that is inside those walls
     unsigned owned_rows;       // a bit for each
 
     __device__ int row_start(int r) const { return row_starts[r + 1]; }
@@ -107,6 +108,7 @@ struct MixedPlaneTeam {
       for (int c = 0; c < columns; ++c) {
         const bool is_inside = pass.domain.spans(0, i + c) && pass.domain.spans(1, j + r);
         const unsigned walls = open_walls_at(pass, {i + c, j + r, pass.domain.hi[2]});
+        if (is_inside && walls == 0) task.at_no_wall |= 1U << (r * columns + c);
         if (is_inside && walls != 0)
           task.at_walls |= 1U << (4 * (__ffs(walls) - 1) + r * columns + c);
       }
@@ -224,13 +226,11 @@ struct MixedPlaneTeam {
   __device__ __forceinline__ void add_walls(const Task& task, int k, Patch& next,
                                             Shared& shared) const {
     constexpr unsigned all = 15;
-    const unsigned taken =
-        task.at_walls | task.at_walls >> 4U | task.at_walls >> 8U | task.at_walls >> 12U;
-    const bool is_bottom = pass.is_open[4] && k == pass.domain.lo[2];
-    const bool is_top = pass.is_open[5] && k == pass.domain.hi[2] - 1;
-    if (task.at_walls == 0 && !is_bottom && !is_top) return;
-    const unsigned users = task.at_walls | (is_bottom || is_top ? ~taken & all : 0)
-                                               << (is_bottom ? 16 : 20);
+    const int z_side = pass.is_open[4] && k == pass.domain.lo[2]       ? 4
+                       : pass.is_open[5] && k == pass.domain.hi[2] - 1 ? 5
+                                                                       : 0;
+    const unsigned users = task.at_walls | (z_side > 0 ? task.at_no_wall << (4 * z_side) : 0);
+    if (users == 0) return;
     const unsigned owned_rows = task.first_plane <= k && k < task.end_plane ? task.owned_rows : 0;
     Real* first = pass.cell_step.to.values.data() + offset_in(task, k);
 #pragma unroll
@@ -245,6 +245,8 @@ struct MixedPlaneTeam {
         if ((cells >> n & 1U) == 0) continue;
         Real& value = next.row[r].values[c];
         value += (loaded(shared, k + step[2], r + step[1]).values + c)[step[0]];
+        if (side == 1 && c == 0)
+          next.row[r].values[1] = value;  // that ghost is stored with its pair
         if ((owned_rows >> r & 1U) != 0)
           first[task.row_start(r) + c + pass.cell_step.to.layout.step(side)] = value;
       }

@@ -13,7 +13,6 @@
 #include "parallel/cpu_tiles.hpp"
 #include "parallel/streaming.hpp"
 
-#define KNOB(n, d) (getenv(n) ? atof(getenv(n)) : d)
 namespace nijimi::diffusion {
 
 template <class Real, int Dimensions>
@@ -26,10 +25,12 @@ class TileSweep {
  public:
   // A slice is a row in 2-D and a plane in 3-D.
   static constexpr int along = dimensions == 3 ? 2 : 1;
-  // The rows that one step reads together are about the size of a first-level cache.
+  // The rows that one step reads together are about the size of a first-level cache. In 2-D,
+  // AVX-512 outruns the second level, so its rows must fit with room to spare.
   static int widest() {
-    const Count lines = cache_bytes(1) / 64 * (dimensions == 1 ? 8 : dimensions == 2 ? 3 : 1) / 16;
-    return static_cast<int>(std::min<Count>(KNOB("WIDE", 1) * line * lines, Rows::most_columns));
+    const int shares = dimensions == 1 ? 2 : dimensions == 3 ? 16 : register_bytes() == 64 ? 10 : 5;
+    return static_cast<int>(
+        std::min<Count>(cache_bytes(1) / shares / sizeof(Real), Rows::most_columns));
   }
   static constexpr int tallest = dimensions == 3 ? 64 : 1;
 
@@ -70,7 +71,7 @@ class TileSweep {
 
  private:
   static constexpr int batch = Rows::batch;
-  static constexpr int most_front_rows = dimensions == 3 ? 80 : batch;
+  static constexpr int most_front_rows = dimensions == 3 ? 32 : batch;
   static constexpr int front_planes = dimensions == 3 ? batch : 1;
   static constexpr int longest_row = Rows::longest_row;
   static constexpr int pitch = Rows::pitch;
@@ -84,8 +85,8 @@ class TileSweep {
   static int front_rows(int row_size) {
     if (dimensions < 3) return batch;
     const auto row_bytes = static_cast<Count>(row_size * sizeof(Real));
-    return static_cast<int>(std::clamp<Count>(
-        KNOB("FRONT", 1.5) * cache_bytes(2) / (ring * row_bytes), 8, most_front_rows));
+    return static_cast<int>(
+        std::clamp<Count>(3 * cache_bytes(2) / (2 * ring * row_bytes), 8, most_front_rows));
   }
 
   // One ring of slices holds all levels.

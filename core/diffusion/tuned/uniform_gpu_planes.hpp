@@ -322,11 +322,10 @@ struct PlaneTeam {
         pass, Tiling(pass.cells, pass.domain, 0, columns * gpu::warp_size, levels),
         Tiling(pass.cells, pass.domain, 1, rows * warps, levels).flush_with_walls(pass.domain)};
     // Teams that go far drift apart, and then no longer find their shared margins in the cache.
-    team.bands = Bands::plan({.other_columns = team.x.count * team.y.count,
-                              .length = pass.cells.extent(2),
-                              .run_up = 2 * levels + 2,
-                              .longest = 96},
-                             gpu::resident_teams<PlaneTeam>());
+    team.bands = Bands::tapered({.other_columns = team.x.count * team.y.count,
+                                 .length = pass.cells.extent(2),
+                                 .run_up = 2 * levels + 2},
+                                gpu::resident_teams<PlaneTeam>(), 96);
     gpu::launch("nijimi::diffusion::planes", team.bands.count(), team);
   }
 };
