@@ -79,6 +79,9 @@ void File::reserve_disk_space() {
   }
 }
 
+// Only a hint: sync() reports any failure.
+void File::start_sync() { sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE); }
+
 void File::sync() { check(fsync(descriptor_) == 0, "write"); }
 
 std::string_view File::contents() {

@@ -29,6 +29,7 @@ class File {
   void append(std::string_view text) { write_at(size(), std::as_bytes(std::span(text))); }
   void truncate(Count size);
   void reserve_disk_space();
+  void start_sync();  // without waiting for it
   void sync();
 
   // The whole file, mapped until this closes. Only the pages that are touched get read.

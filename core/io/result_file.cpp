@@ -136,6 +136,8 @@ void ResultValues::write(const std::string& field, Count frame, const Box& box,
                          std::span<const double> values) {
   const auto& [array, has_frames] = fields_.at(field);
   array.frame(has_frames ? frame : 0).write(file_, box, values);
+  // Left to itself, the system would keep most of a large result for the end.
+  if (values.size_bytes() >= 1 << 22) file_.start_sync();
 }
 
 void ResultValues::write_time(Count frame, double time) {

@@ -31,25 +31,31 @@ inline int register_bytes() {
   return built_register_bytes;
 }
 
-// Runs a copy of `loop`, and of all that it calls, compiled for registers of so many bytes.
-template <int Bytes, class Loop>
-requires(Bytes == built_register_bytes)
-    [[gnu::noinline, gnu::flatten]] void run_simd(const Loop loop) {
+template <class Loop>
+[[gnu::noinline, gnu::flatten]] void run_as_built(const Loop loop) {
   loop();
 }
 
-#ifdef __AVX__
-template <int Bytes, class Loop>
-requires(Bytes > built_register_bytes)
-#ifdef __clang__
-    [[gnu::target("avx512vl,avx512dq"), clang::min_vector_width(512)]]
-#else
-    [[gnu::target("avx512vl,avx512dq,prefer-vector-width=512")]]
+template <class Loop>
+#if defined(__AVX__) && defined(__clang__)
+[[gnu::target("avx512vl,avx512dq"), clang::min_vector_width(512)]]
+#elif defined(__AVX__)
+[[gnu::target("avx512vl,avx512dq,prefer-vector-width=512")]]
 #endif
-    [[gnu::noinline, gnu::flatten]] void run_simd(const Loop loop) {
+[[gnu::noinline, gnu::flatten]] void
+run_with_avx512(const Loop loop) {
   loop();
 }
-#endif
+
+// Runs a copy of `loop`, and of all that it calls, compiled for registers of so many bytes.
+template <int Bytes, class Loop>
+void run_simd(const Loop& loop) {
+  if constexpr (Bytes > built_register_bytes) {
+    run_with_avx512(loop);
+  } else {
+    run_as_built(loop);
+  }
+}
 
 template <class Loop>
 void run_widest_simd(const Loop& loop) {

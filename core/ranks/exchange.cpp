@@ -51,12 +51,6 @@ struct CopyWithin {
   }
 };
 
-void clear_entries(const Array<const Count>& places, const Array<double>& values) {
-  for_each_index(
-      "nijimi::exchange::clear", std::ssize(places),
-      KOKKOS_LAMBDA(Count n) { values(places(n)) = 0; });
-}
-
 }  // namespace
 
 Exchange::Exchange(const Communicator& ranks, const std::vector<Link>& links) : ranks_(ranks) {
@@ -82,11 +76,6 @@ Exchange::Exchange(const Communicator& ranks, const std::vector<Link>& links) : 
   receive_ = to_device("nijimi::exchange::receive", receive);
   own_send_ = to_device("nijimi::exchange::own_send", own_send);
   own_receive_ = to_device("nijimi::exchange::own_receive", own_receive);
-}
-
-void Exchange::clear_copies(const Array<double>& values) const {
-  clear_entries(receive_, values);
-  clear_entries(own_receive_, values);
 }
 
 std::byte* Exchange::buffer(std::size_t bytes) const {

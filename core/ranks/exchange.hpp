@@ -35,9 +35,6 @@ class Exchange {
     run<T>(std::array{values.data()}, [] {});
   }
 
-  // Sets the copies to 0, so that a sum over the whole array counts each entry once.
-  void clear_copies(const Array<double>& values) const;
-
  private:
   struct Route {
     int peer, send_tag, receive_tag;

@@ -19,6 +19,16 @@ double scale_for(const Physics& physics) {
   return std::exp2(std::round(std::log2(time / capacity)));
 }
 
+// One linear solve can cut the defect only so far: the system is in single precision, and may be
+// just the equation's tangent. The result is times `scale`.
+solve::Tolerance linear_goal(double norm, const solve::Tolerance& goal, bool is_linear,
+                             double scale) {
+  const double reachable = norm * (is_linear ? 5e-9 : 1e-4);
+  // If another round must follow anyway, the last digits of this one would be lost.
+  if (reachable >= goal.norm) return {scale * std::max(reachable, 1e-7 * norm), INFINITY};
+  return {scale * std::max(std::min(0.9 * goal.norm, 0.5 * norm), reachable), scale * goal.sum / 2};
+}
+
 void find_trend(const Field<const double>& u, const Field<const double>& base,
                 const Array<double>& trend) {
   for_each_cell(
@@ -95,7 +105,8 @@ Newton::Outcome Newton::solve(const Equation& equation, const Field<double>& u, 
   const double first_norm = defect.norm;
   std::array<double, 3> recent_norms{INFINITY, INFINITY, first_norm};
   Outcome outcome;
-  bool has_balanced = false;
+  // In a steady state, a shift would set the errors of separate parts against each other.
+  bool may_shift = is_linear && equation.rate > 0;
   for (int round = 0; round < most_rounds; ++round) {
     const double norm_goal = goal.residual * first_norm;
     const double net_goal = goal.balance * defect.gross + defect.net_resolution;
@@ -111,11 +122,11 @@ Newton::Outcome Newton::solve(const Equation& equation, const Field<double>& u, 
     if (defect.may_run_away && outcome.residual > 1e12) break;
 
     const bool lacks_only_balance = round > 0 && defect.norm <= std::max(norm_goal, resolution);
-    if (is_linear && lacks_only_balance && !std::exchange(has_balanced, true)) {
-      // Its single precision leaves about 1e-7 of the net, and there is seldom need to look.
+    if (lacks_only_balance && std::exchange(may_shift, false)) {
+      // Single precision leaves about 1e-7 of the net, so there is seldom need to look again.
       const auto norm = solver_->balance(u.values, unit);
-      outcome.has_converged = equation.rate > 0 && norm && *norm <= scale_ / unit * norm_goal &&
-                              1e-6 * std::abs(defect.net) <= net_goal;
+      outcome.has_converged =
+          norm && *norm <= scale_ / unit * norm_goal && 1e-6 * std::abs(defect.net) <= net_goal;
       if (outcome.has_converged) break;
       defect = find_defect();
       continue;
@@ -124,18 +135,8 @@ Newton::Outcome Newton::solve(const Equation& equation, const Field<double>& u, 
       solver_for(equation, u);
       find_defect();
     }
-    // One linear solve can cut the defect only so far: the system is in single precision, and may
-    // be just the equation's tangent.
-    const double reachable = defect.norm * (is_linear ? 5e-9 : 1e-4);
-    const bool can_finish = reachable < norm_goal;
-    const bool minds_net = can_finish && (!is_linear || has_balanced);
-    // If another round must follow anyway, the last digits of this one would be lost.
-    const double norm_wanted =
-        can_finish ? std::max(std::min(0.9 * norm_goal, 0.5 * defect.norm), reachable)
-                   : std::max(reachable, 1e-7 * defect.norm);
-    const solve::Tolerance tolerance{
-        scale_ / unit * norm_wanted,
-        minds_net ? scale_ / unit * net_goal / 2 : std::numeric_limits<double>::infinity()};
+    const solve::Tolerance tolerance = linear_goal(
+        defect.norm, {norm_goal, may_shift ? INFINITY : net_goal}, is_linear, scale_ / unit);
     if (goal.follows_trend && is_linear && round == 0) {
       find_trend(u, equation.base, solver_->weights());
       solver_->follow_weights(u.values, unit);

@@ -227,8 +227,8 @@ class PlaneSweep {
   std::vector<Flows> heat_ = std::vector<Flows>(side_count + pass_.material_count);  // by patch
 };
 
-template <class Step>
-requires(Step::dimensions == 3) void blocked_pass(const MixedPass<Step>& pass) {
+template <class Real, class Conductances, class Step = CellStep<Real, 3, Conductances>>
+void blocked_pass(const MixedPass<CellStep<Real, 3, Conductances>>& pass) {
   using Sweep = PlaneSweep<Step>;
   for_each_tile(
       "nijimi::diffusion::mixed_planes", pass.cells,

@@ -179,8 +179,8 @@ class StripSweep {
   std::vector<Flows> heat_ = std::vector<Flows>(side_count + pass_.material_count);  // by patch
 };
 
-template <class Step>
-requires(Step::dimensions == 2) void blocked_pass(const MixedPass<Step>& pass) {
+template <class Real, class Conductances, class Step = CellStep<Real, 2, Conductances>>
+void blocked_pass(const MixedPass<CellStep<Real, 2, Conductances>>& pass) {
   for_each_tile(
       "nijimi::diffusion::mixed_strips", pass.cells,
       {.along = 1, .widest = StripSweep<Step>::widest, .tallest = 1, .run_up = 2 * pass.steps},

@@ -245,8 +245,8 @@ struct MixedPlaneTeam {
         if ((cells >> n & 1U) == 0) continue;
         Real& value = next.row[r].values[c];
         value += (loaded(shared, k + step[2], r + step[1]).values + c)[step[0]];
-        if (side == 1 && c == 0)
-          next.row[r].values[1] = value;  // that ghost is stored with its pair
+        // An east ghost may be stored with its pair.
+        if (side == 1 && c == 0) next.row[r].values[1] = value;
         if ((owned_rows >> r & 1U) != 0)
           first[task.row_start(r) + c + pass.cell_step.to.layout.step(side)] = value;
       }
@@ -332,8 +332,8 @@ struct MixedPlaneTeam {
 inline constexpr std::size_t shared_bytes_for_planes =
     sizeof(MixedPlaneTeam<CellStep<double, 3, PairConductances<double>>, false>::Shared);
 
-template <class Step>
-requires(Step::dimensions == 3) void blocked_pass(const MixedPass<Step>& pass) {
+template <class Real, class Conductances, class Step = CellStep<Real, 3, Conductances>>
+void blocked_pass(const MixedPass<CellStep<Real, 3, Conductances>>& pass) {
   if (!pass.has_first_rises) WallTeam<Step>::launch(pass, 0);
   pass.has_sources ? MixedPlaneTeam<Step, true>::launch(pass)
                    : MixedPlaneTeam<Step, false>::launch(pass);

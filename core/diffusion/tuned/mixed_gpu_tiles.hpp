@@ -252,8 +252,8 @@ inline constexpr std::size_t shared_bytes_for_tiles =
     std::max(sizeof(TileTeam<CellStep<double, 2, FieldConductances>, false>::Shared),
              sizeof(TileTeam<CellStep<float, 2, FieldConductances>, false>::Shared));
 
-template <class Step>
-requires(Step::dimensions == 2) void blocked_pass(const MixedPass<Step>& pass) {
+template <class Real, class Conductances, class Step = CellStep<Real, 2, Conductances>>
+void blocked_pass(const MixedPass<CellStep<Real, 2, Conductances>>& pass) {
   pass.has_sources ? TileTeam<Step, true>::launch(pass) : TileTeam<Step, false>::launch(pass);
 }
 
