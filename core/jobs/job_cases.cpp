@@ -76,7 +76,7 @@ Job heated_block(int size, bool has_frames) {
 
 // Ten minutes of rain on rough ground, with slopes of a few percent.
 Job storm(int size) {
-  const int side = 16 * size;
+  const int side = size * size / 32;
   return {"STORM",
           fmt::format(R"(model = 'flood'
                          order = 1

@@ -6,6 +6,10 @@
 
 #include "base/box.hpp"
 
+#ifdef __FMA__
+#include <immintrin.h>
+#endif
+
 namespace nijimi {
 
 // A CPU's SIMD register, full of numbers.
@@ -25,6 +29,13 @@ struct Lanes {
   friend Lanes operator+(const Lanes& a, const Lanes& b) { return {a.values + b.values}; }
   friend Lanes operator+(const Lanes& a, Real b) { return {a.values + b}; }
   friend Lanes fma(Real a, const Lanes& b, const Lanes& c) {
+#ifdef __FMA__
+    // GCC does not always vectorise the loop below at this width.
+    if constexpr (Bytes == 32 && size == 4)
+      return {_mm256_fmadd_pd(_mm256_set1_pd(a), b.values, c.values)};
+    if constexpr (Bytes == 32 && size == 8)
+      return {_mm256_fmadd_ps(_mm256_set1_ps(a), b.values, c.values)};
+#endif
     Lanes result;
     for (int n = 0; n < size; ++n) result.values[n] = std::fma(a, b.values[n], c.values[n]);
     return result;
