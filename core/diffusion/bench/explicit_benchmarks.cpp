@@ -209,7 +209,7 @@ Results cube(const Options& options) {
 }
 
 Results materials(const Options& options) {
-  Stepping stepping(options, runs_on_gpu() ? 48 : 12);
+  Stepping stepping(options, runs_on_gpu() ? 48 : 16);
   const double copy = stepping.copy_bandwidth(Count{plane_size({})} * plane_size({}));
   for (const int dimensions : {2, 3}) {
     const std::string name = "MATERIALS_" + std::to_string(dimensions) + "D";

@@ -11,7 +11,7 @@ constexpr int uniform_depth(int dimensions) {
 }
 
 constexpr int mixed_depth(int dimensions) {
-  if (NIJIMI_ON_HOST) return dimensions == 3 ? 4 : 12;
+  if (NIJIMI_ON_HOST) return dimensions == 3 ? 4 : 16;
 
   return dimensions == 3 ? 2 : 8;
 }

@@ -21,7 +21,7 @@ class StripSweep {
   static constexpr int line = 64 / sizeof(Real);
 
  public:
-  static constexpr int widest = 32 * line;
+  static constexpr int widest = 48 * line;
 
   StripSweep(const MixedPass<Step>& pass, const Box& strip) : pass_(pass), strip_(strip) {
     for (int level = 0; level <= pass.steps; ++level) {
