@@ -90,6 +90,7 @@ void compare_vectors(const GridNetwork<3>& network) {
   compare(
       "DESCEND", [&] { descend(network, 0.01, 1, direction, u, residual, scratch); },
       [&] {
+        KokkosBlas::axpby(1.0, u, 0.01, product);  // which makes it the direction's product
         KokkosBlas::axpy(0.01, direction, u);
         KokkosBlas::axpy(-0.01, product, residual);
         KokkosBlas::sum(residual);
