@@ -50,8 +50,7 @@ struct MixedPlaneTeam {
     int end_needed;
     Count offset;              // of its patch in plane 0
     int row_starts[rows + 2];  // from there
-    unsigned at_walls;         // for each x or y side, a bit for each cell that uses its ghost
-    unsigned at_no_wall;       // and for each other cell that is inside those walls
+    unsigned at_walls;         // for each side, a bit for each cell that would use the ghost there
     unsigned owned_rows;       // a bit for each
 
     __device__ int row_start(int r) const { return row_starts[r + 1]; }
@@ -108,9 +107,8 @@ struct MixedPlaneTeam {
       for (int c = 0; c < columns; ++c) {
         const bool is_inside = pass.domain.spans(0, i + c) && pass.domain.spans(1, j + r);
         const unsigned walls = open_walls_at(pass, {i + c, j + r, pass.domain.hi[2]});
-        if (is_inside && walls == 0) task.at_no_wall |= 1U << (r * columns + c);
-        if (is_inside && walls != 0)
-          task.at_walls |= 1U << (4 * (__ffs(walls) - 1) + r * columns + c);
+        const unsigned sides = walls != 0 ? 1U << (4 * (__ffs(walls) - 1)) : 0x11'0000U;
+        task.at_walls |= (is_inside ? sides : 0) << (r * columns + c);
       }
     }
     return task;
@@ -226,10 +224,10 @@ struct MixedPlaneTeam {
   __device__ __forceinline__ void add_walls(const Task& task, int k, Patch& next,
                                             Shared& shared) const {
     constexpr unsigned all = 15;
-    const int z_side = pass.is_open[4] && k == pass.domain.lo[2]       ? 4
-                       : pass.is_open[5] && k == pass.domain.hi[2] - 1 ? 5
-                                                                       : 0;
-    const unsigned users = task.at_walls | (z_side > 0 ? task.at_no_wall << (4 * z_side) : 0);
+    const unsigned z_side = pass.is_open[4] && k == pass.domain.lo[2]       ? all << 16U
+                            : pass.is_open[5] && k == pass.domain.hi[2] - 1 ? all << 20U
+                                                                            : 0;
+    const unsigned users = task.at_walls & (0xFFFFU | z_side);
     if (users == 0) return;
     const unsigned owned_rows = task.first_plane <= k && k < task.end_plane ? task.owned_rows : 0;
     Real* first = pass.cell_step.to.values.data() + offset_in(task, k);
