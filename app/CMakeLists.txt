@@ -1,10 +1,11 @@
 find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
 
 configure_file(build_record.hpp.in build_record.hpp)
+configure_file(example_files.hpp.in example_files.hpp @ONLY)
 
 add_executable(nijimi
-  bench.cpp compare.cpp info.cpp main.cpp options.cpp report.cpp run.cpp spinning.cpp)
+  bench.cpp compare.cpp example.cpp info.cpp main.cpp options.cpp plot.cpp report.cpp run.cpp
+  spinning.cpp summary.cpp)
 if(TARGET nijimi_diffusion)
   target_sources(nijimi PRIVATE builtin.cpp effective.cpp)
   target_compile_definitions(nijimi PRIVATE NIJIMI_HAS_DIFFUSION)

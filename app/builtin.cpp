@@ -1,12 +1,14 @@
 #include "diffusion/builtin.hpp"
 
+#include <fmt/format.h>
+
 #include <charconv>
 
 #include "base/error.hpp"
 #include "commands.hpp"
-
 #include "ranks/runtime.hpp"
 #include "run/time_loop.hpp"
+#include "summary.hpp"
 
 namespace nijimi::app {
 namespace {
@@ -55,9 +57,9 @@ Outcome run_builtin(const Communicator& ranks, BuiltinArguments arguments) {
   arguments.options.force = true;
 
   const Runtime runtime(ranks);
-  const Simulation simulation(problem, runtime.context(), arguments.method);
-  Model& model = simulation.model();
-  const RunResult result = run_to_end(simulation, arguments.options);
+  const ModelRun run(problem, runtime.context(), arguments.method);
+  Model& model = run.model();
+  const RunResult result = run_to_end(run, arguments.options);
   double centre = 0;
   if (model.block().contains(builtin.source_cell())) {
     model.read("u", Box::around(builtin.source_cell()), std::span(&centre, 1));
@@ -74,6 +76,14 @@ Outcome run_builtin(const Communicator& ranks, BuiltinArguments arguments) {
                           {"UPDATES_PER_SECOND", brief(updates / result.seconds)},
                           {"CHECK", verdict(outcome.has_passed)},
                           {"MASS_SYNC", exact(result.summary.stored())}});
+  outcome.summary = fmt::format(
+      "The built-in problem: {} steps on {}x{} points, at {} million updates a second\n{}\n{}",
+      builtin.steps, builtin.nx, builtin.ny, rounded(1e-6 * updates / result.seconds),
+      outcome.has_passed
+          ? "CHECK=PASS means that every value, and their sum, is still from 0 to 1. It does\n"
+            "not compare them with an exact answer."
+          : "CHECK=FAIL: do not trust these numbers.",
+      files_in_words(result.files));
   return outcome;
 }
 

@@ -13,8 +13,9 @@
 namespace nijimi::app {
 
 struct Outcome {
-  Report report;
+  Report report{};
   bool has_passed = true;
+  std::string summary{};  // for a person at a terminal
 };
 
 // Each of these declares its options, and returns what to do once they have been parsed.
@@ -22,6 +23,8 @@ using Action = std::function<Outcome(const Communicator& ranks)>;
 Action builtin_command(CLI::App& command);
 Action run_command(CLI::App& command);
 Action effective_command(CLI::App& command);
+Action plot_command(CLI::App& command);
+Action example_command(CLI::App& command);
 Action compare_command(CLI::App& command);
 Action bench_command(CLI::App& command);
 Action info_command(CLI::App& command);

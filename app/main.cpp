@@ -1,10 +1,11 @@
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <CLI/CLI.hpp>
 #include <csignal>
 
 #include "base/error.hpp"
-#include "build_record.hpp"
+#include "base/version.hpp"
 #include "commands.hpp"
 #include "io/hdf5.hpp"
 #include "ranks/communicator.hpp"
@@ -18,17 +19,21 @@ constexpr int failed = 2;
 
 constexpr const char* examples = R"(Examples:
   nijimi 2048 2048 500 --save final.npy
-  nijimi run examples/plate.toml
-  nijimi run examples/quench.toml --set time.end=60 --force
+  nijimi example plate
+  nijimi run plate.toml
+  nijimi run plate.toml --set time.end=3600 --set output.every=60 --force
+  nijimi plot plate.h5 warming.gif
   nijimi effective scan.tif --conductivity 0=0.026,255=12
   nijimi compare cpu.npy gpu.npy
 Exit status: 0 done, 1 bad input, 2 a failed check, solve or comparison.)";
 
 int dispatch(const Communicator& ranks, int count, char** arguments) {
-  CLI::App program("Diffusion and heat on structured grids. With no command, the built-in problem.",
-                   "nijimi");
+  CLI::App program(
+      "Diffusion, heat, floods and the atmosphere on structured grids.\nWith no command, the "
+      "built-in problem.",
+      "nijimi");
   program.footer(examples);
-  program.set_version_flag("--version", fmt::format("nijimi {}", build_record::version));
+  program.set_version_flag("--version", fmt::format("nijimi {}", version));
   program.require_subcommand(0, 1);
 #ifdef NIJIMI_HAS_DIFFUSION
   Action action = builtin_command(program);
@@ -50,6 +55,8 @@ int dispatch(const Communicator& ranks, int count, char** arguments) {
 #ifdef NIJIMI_HAS_DIFFUSION
   add("effective", "The effective conductivity of a labelled image", effective_command);
 #endif
+  add("plot", "Draw a picture of a result", plot_command);
+  add("example", "Copy an example into this folder", example_command);
   add("compare", "Compare two fields, result files or logs", compare_command);
   add("bench", "Measure speed", bench_command);
   add("info", "Show what this build runs on", info_command);
@@ -63,6 +70,8 @@ int dispatch(const Communicator& ranks, int count, char** arguments) {
   if (ranks.is_first()) {
     for (const auto& [key, value] : outcome.report) fmt::print("{}={}\n", key, value);
     if (std::fflush(stdout) != 0) throw InputError("cannot write the results to standard output");
+    if (!outcome.summary.empty() && isatty(STDERR_FILENO) != 0)
+      fmt::print(stderr, "\n{}", outcome.summary);
   }
   return outcome.has_passed ? 0 : failed;
 }

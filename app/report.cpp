@@ -5,6 +5,7 @@
 
 #include <fstream>
 
+#include "base/version.hpp"
 #include "build_record.hpp"
 #include "commands.hpp"
 #include "parallel/device.hpp"
@@ -41,7 +42,7 @@ Report describe_method(const Communicator& ranks, bool is_tuned, bool is_single)
 Report describe_machine(const Communicator& ranks) {
   utsname system{};
   uname(&system);
-  return {{"VERSION", build_record::version},
+  return {{"VERSION", version},
           {"BACKEND", backend_name()},
           {"DEVICE", device_name()},
           {"THREADS", std::to_string(thread_count())},

@@ -1,9 +1,9 @@
-
 #include "commands.hpp"
 #include "models.hpp"
 #include "ranks/runtime.hpp"
 #include "run/checkpoint.hpp"
 #include "run/study.hpp"
+#include "summary.hpp"
 
 namespace nijimi::app {
 namespace {
@@ -20,10 +20,9 @@ Report describe_plan(const Plan& plan) {
   return {{"SCHEME", plan.scheme}, {"SCHEDULE", plan.schedule}};
 }
 
-Report describe_size(const Communicator& ranks, const Simulation& simulation,
-                     const Method& method) {
-  Report report = describe_method(ranks, method.is_tuned, simulation.model().is_single());
-  const Case& problem = simulation.problem();
+Report describe_size(const Communicator& ranks, const ModelRun& run, const Method& method) {
+  Report report = describe_method(ranks, method.is_tuned, run.model().is_single());
+  const Case& problem = run.problem();
   report.emplace_back("CELLS", std::to_string(problem.grid.box().count()));
   if (problem.laying) report.emplace_back("GRID", problem.grid.describe_cells());
   return report;
@@ -32,19 +31,19 @@ Report describe_size(const Communicator& ranks, const Simulation& simulation,
 Outcome check_case(const Context& context, std::unique_ptr<ModelCase> given,
                    const RunArguments& arguments) {
   const Communicator& ranks = context.ranks;
-  const Simulation simulation(std::move(given), context, arguments.method);
-  const Model& model = simulation.model();
+  const ModelRun run(std::move(given), context, arguments.method);
+  const Model& model = run.model();
   for (const std::string& note : model.notes()) tell(ranks, note);
-  if (simulation.problem().laying)
+  if (run.problem().laying)
     tell(ranks, "this is the coarsest grid; a run refines it at least twice");
-  Report report = describe_size(ranks, simulation, arguments.method);
-  const std::string obstacle = check_outputs(simulation, arguments.options);
+  Report report = describe_size(ranks, run, arguments.method);
+  const std::string obstacle = check_outputs(run, arguments.options);
   if (!obstacle.empty()) tell(ranks, obstacle);
   report.emplace_back("MEMORY",
                       bytes_in_words(ranks.sum(context.peak_memory_with(model.bytes_needed()))));
   const Plan plan = model.plan();
   append(report, describe_plan(plan));
-  if (simulation.problem().time) {
+  if (run.problem().time) {
     append(report, {{"STEP", plan.step ? exact(*plan.step) : "adaptive"},
                     {"STEPS", plan.steps ? std::to_string(*plan.steps) : "adaptive"}});
   }
@@ -58,12 +57,13 @@ Outcome run_case(const Communicator& ranks, RunArguments arguments) {
   const Runtime runtime(ranks);
   if (arguments.is_dry) return check_case(runtime.context(), std::move(given), arguments);
 
-  const auto [simulation, result] =
+  const Study study =
       run_study(std::move(given), runtime.context(), arguments.method, arguments.options,
                 [&](const std::string& note) { tell(ranks, note); });
-  const Case& problem = simulation->problem();
-  const Model& model = simulation->model();
-  Outcome outcome{describe_size(ranks, *simulation, arguments.method)};
+  const auto& [run, result] = study;
+  const Case& problem = run->problem();
+  const Model& model = run->model();
+  Outcome outcome{describe_size(ranks, *run, arguments.method)};
   Report& report = outcome.report;
   if (arguments.options.resume && result.start == 0)
     tell(ranks, "there was no checkpoint to go on from, so the run started from the beginning");
@@ -79,6 +79,7 @@ Outcome run_case(const Communicator& ranks, RunArguments arguments) {
     for (const Reading& reading : readings) report.emplace_back(reading.name, exact(reading.value));
   }
   append(report, {{"SECONDS", brief(result.seconds)}, {"CHECK", verdict(outcome.has_passed)}});
+  outcome.summary = summary_of(study);
   return outcome;
 }
 

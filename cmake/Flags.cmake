@@ -3,7 +3,7 @@ set(arithmetic_flags -ffp-contract=off -fno-math-errno -fno-trapping-math -fopen
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND arithmetic_flags -march=${NIJIMI_CPU_ARCH})
 endif()
-add_compile_options(${arithmetic_flags} -Wall -Wextra)
+add_compile_options(${arithmetic_flags} -fno-semantic-interposition -Wall -Wextra)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options(-Wno-restrict) # GCC 12 gives it falsely for "text" + std::string

@@ -4,9 +4,14 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 install(TARGETS nijimi COMPONENT runtime)
-install(DIRECTORY examples DESTINATION ${CMAKE_INSTALL_DATADIR}/nijimi COMPONENT runtime
-  FILES_MATCHING PATTERN *.toml PATTERN *.csv PATTERN *.cpp PATTERN CMakeLists.txt
-  PATTERN *.tif PATTERN *.geojson PATTERN *-probes.csv EXCLUDE PATTERN storm* EXCLUDE)
+set(example_folder ${CMAKE_INSTALL_DATADIR}/nijimi/examples)
+foreach(example IN LISTS examples)
+  cmake_path(GET example PARENT_PATH folder)
+  install(FILES examples/${example} DESTINATION ${example_folder}/${folder} COMPONENT runtime)
+endforeach()
+install(DIRECTORY examples/library examples/python examples/verification
+  DESTINATION ${example_folder} COMPONENT runtime
+  FILES_MATCHING PATTERN *.toml PATTERN *.cpp PATTERN CMakeLists.txt PATTERN *.py)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT runtime)
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT runtime)
 
@@ -15,7 +20,8 @@ set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/nijimi)
 get_property(layers GLOBAL PROPERTY nijimi_layers)
 install(TARGETS ${layers} nijimi_kokkos
   EXPORT nijimi ARCHIVE DESTINATION ${library_folder} COMPONENT development)
-install(FILES core/api/nijimi/nijimi.hpp ${PROJECT_BINARY_DIR}/core/api/nijimi/backend.hpp
+install(FILES core/api/nijimi/nijimi.hpp core/api/nijimi/simulation.hpp
+  ${PROJECT_BINARY_DIR}/core/api/nijimi/backend.hpp
   DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/nijimi COMPONENT development)
 install(EXPORT nijimi NAMESPACE nijimi:: FILE Targets.cmake
   DESTINATION ${config_folder} COMPONENT development)
@@ -43,6 +49,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "fonts-noto-core, fonts-noto-cjk")
 # A package must run on other machines than the one that built it.
 if(NIJIMI_CPU_ARCH STREQUAL "x86-64-v3")
   include(CPack)

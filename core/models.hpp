@@ -3,7 +3,7 @@
 // All the models of this build. The list comes from core/CMakeLists.txt.
 
 #include "bench/benchmarks.hpp"
-#include "model/simulation.hpp"
+#include "model/model_run.hpp"
 
 namespace nijimi {
 

@@ -15,10 +15,10 @@ Context& test_context() {
 
 Solved::Solved(std::unique_ptr<ModelCase> problem, const Method& method) {
   problem->output = {{}, {}, {}, {}, problem->output.every, problem->output.fields};
-  const auto [simulation, result] = run_study(std::move(problem), test_context(), method, {},
-                                              [&](const std::string& note) { notes += note; });
-  grid = simulation->problem().grid;
-  Model& model = simulation->model();
+  const auto [run, result] = run_study(std::move(problem), test_context(), method, {},
+                                       [&](const std::string& note) { notes += note; });
+  grid = run->problem().grid;
+  Model& model = run->model();
   scheme = model.plan().scheme;
   schedule = model.plan().schedule;
   clock = model.clock();

@@ -1,4 +1,4 @@
-#include "api/threads.hpp"
+#include "api/calls.hpp"
 #include "diffusion/builtin.hpp"
 #include "diffusion/explicit/schedule_choice.hpp"
 #include "diffusion/explicit/stepper.hpp"

@@ -1,7 +1,7 @@
 add_layer(atmosphere BY_FOLDER
-  HOST base_profile.cpp benchmark.cpp domain.cpp initial_air.cpp probes.cpp reader/air.cpp
-    reader/boundary.cpp reader/reader.cpp reader/sounding.cpp reader/sounding_text.cpp
-    reader/terrain.cpp
+  HOST base_profile.cpp benchmark.cpp change.cpp description.cpp domain.cpp initial_air.cpp probes.cpp
+    reader/air.cpp reader/boundary.cpp reader/reader.cpp reader/sounding.cpp
+    reader/sounding_text.cpp reader/terrain.cpp
   KERNELS fields.cpp model.cpp start.cpp storage.cpp dynamics/stepper.cpp moisture/physics.cpp
     moisture/transport.cpp
   USES model PRIVATELY fmt::fmt tomlplusplus::tomlplusplus)

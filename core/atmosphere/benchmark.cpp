@@ -69,11 +69,10 @@ Results weather(const Options& options) {
       "COPY", "GB_PER_S", 16e-9 * static_cast<double>(copied) * ranks.count(), copy.timing);
 
   const auto measure = [&](const std::string& name, bool is_moist, bool mixes) {
-    const Simulation simulation(storms(size, levels, is_moist, mixes), options.context,
-                                {.is_single = options.is_single});
-    Model& model = simulation.model();
-    results.add(name + ".BYTES_PER_CELL",
-                ranks.sum(peak_bytes([&] { simulation.start(); })) / cells);
+    const ModelRun run(storms(size, levels, is_moist, mixes), options.context,
+                       {.is_single = options.is_single});
+    Model& model = run.model();
+    results.add(name + ".BYTES_PER_CELL", ranks.sum(peak_bytes([&] { run.start(); })) / cells);
     const Timing timing = time_repeats(ranks, options.repeats, [&] { model.advance(1e9, steps); });
     const Summary summary = model.summary();
     results.check(name, summary.passes() && summary.max > 0 && summary.max < 100);

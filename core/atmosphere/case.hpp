@@ -2,7 +2,7 @@
 
 #include "atmosphere/air.hpp"
 #include "atmosphere/side.hpp"
-#include "model/simulation.hpp"
+#include "model/model_run.hpp"
 
 namespace nijimi::atmosphere {
 
@@ -88,6 +88,9 @@ struct AtmosphereCase : ModelCase {
   double elevation(int i, int j) const {
     return grid.elevation(source_along(0, i), source_along(1, j));
   }
+
+  FieldTable fields() const;
+  std::vector<ReadingKind> reading_kinds() const override;
 
  private:
   std::unique_ptr<Model> make_model(const Context& context, const Method& method) const override;

@@ -1,40 +1,10 @@
 #include "atmosphere/fields.hpp"
 
+#include "atmosphere/description.hpp"
 #include "parallel/loop.hpp"
 
 namespace nijimi::atmosphere {
 namespace {
-
-using Role = FieldInfo::Role;
-
-// In the order of Quantity.
-const FieldTable& shown_fields() {
-  using enum plot::Style;
-  const auto row = [](const char* name, const char* units, Role role, plot::Style style,
-                      bool is_on_ground = false) {
-    return FieldInfo{name,  units, Place::centres, role,        style,
-                     false, 0,     is_on_ground,   is_on_ground};
-  };
-  static const FieldTable table{row("w", "m/s", Role::frames, diverging),
-                                row("u", "m/s", Role::frames, warm),
-                                row("v", "m/s", Role::frames, warm),
-                                row("theta_change", "K", Role::frames, diverging),
-                                row("pressure_change", "Pa", Role::frames, diverging),
-                                row("vapour", "kg/kg", Role::frames, layer),
-                                row("cloud", "kg/kg", Role::frames, layer),
-                                row("rain", "kg/kg", Role::frames, layer),
-                                row("rainfall", "mm", Role::frames, layer, true),
-                                row("height", "m", Role::fixed, warm),
-                                row("elevation", "m", Role::fixed, relief, true),
-                                row("base_theta", "K", Role::fixed, warm),
-                                row("base_pressure", "Pa", Role::fixed, warm),
-                                row("base_density", "kg/m3", Role::fixed, warm)};
-  return table;
-}
-
-// In the order of State.
-constexpr std::array state_names{"mass",       "heat",        "momentum_x", "momentum_y",
-                                 "momentum_z", "vapour_mass", "cloud_mass", "rain_mass"};
 
 // A cell of a dense array in users' axes.
 struct Dense {
@@ -150,22 +120,6 @@ std::array<double, 3> weights_to_ground(const Grid& grid) {
 }
 
 }  // namespace
-
-FieldTable atmosphere_fields(const AtmosphereCase& problem) {
-  FieldTable table = shown_fields();
-  const bool is_moist = problem.air.is_moist();
-  const auto first_water = table.begin() + static_cast<int>(Quantity::vapour);
-  first_water[species_count].is_state = true;
-  if (!is_moist) table.erase(first_water, first_water + species_count + 1);
-  for (const std::string name :
-       std::span(state_names).first(state_names.size() - (is_moist ? 0 : species_count))) {
-    const Place place = name == "momentum_x"                                   ? Place::x_faces
-                        : name == "momentum_y" && problem.grid.dimensions == 3 ? Place::y_faces
-                                                                               : Place::centres;
-    table.push_back({name, "", place, Role::internal, plot::Style::warm, true, 0});
-  }
-  return table;
-}
 
 template <class Real>
 QuantityAt<Real> Fields<Real>::quantity(const std::string& name) const {

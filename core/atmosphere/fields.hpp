@@ -8,8 +8,6 @@
 
 namespace nijimi::atmosphere {
 
-FieldTable atmosphere_fields(const AtmosphereCase& problem);
-
 // In kg, but for the forces.
 struct Totals {
   double base_air = 0;

@@ -1,3 +1,4 @@
+#include "atmosphere/change.hpp"
 #include "atmosphere/fields.hpp"
 #include "atmosphere/initial_air.hpp"
 #include "atmosphere/start.hpp"
@@ -26,7 +27,7 @@ class AtmosphereModel : public Model {
   }
 
   const LocalGrid& local_grid() const override { return domain_.shown; }
-  FieldTable fields() const override { return atmosphere_fields(case_); }
+  FieldTable fields() const override { return case_.fields(); }
   bool is_single() const override { return std::is_same_v<Real, float>; }
   bool has_single_results() const override { return is_single(); }
   Plan plan() const override { return {"split-explicit", "general"}; }
@@ -113,6 +114,22 @@ class AtmosphereModel : public Model {
   void write_state(const std::string& field, const Box& box,
                    std::span<const double> values) override {
     live_->fields.write_state(field, box, values);
+  }
+
+  std::vector<std::string> writable_fields() const override {
+    if (!case_.air.is_moist()) return {"u", "v", "w", "theta_change"};
+    return {"u", "v", "w", "theta_change", "vapour", "cloud", "rain"};
+  }
+
+  void change(const std::string& field, std::span<const double> values) override {
+    const Totals before = live_->fields.totals();
+    change_air(case_, *this, field, values);
+    live_->stepper.refresh();
+    const Totals after = live_->fields.totals();
+    const double water = after.water.value() - before.water.value();
+    inflows_.join(
+        {{after.more_air.value() - before.more_air.value()}, {water}, 0, std::abs(water)});
+    find_step();
   }
 
   RestartState restart_state() override {

@@ -36,6 +36,30 @@ std::string bytes_in_words(double bytes) {
   return fmt::format("{:.3g} {}", bytes, units[unit]);
 }
 
+std::string unit_in_words(std::string_view unit) {
+  if (unit == "degC") return "°C";
+  std::string words;
+  for (const char letter : unit == "W m-2" ? "W/m2" : unit)
+    words += letter == '2' ? "²" : letter == '3' ? "³" : std::string{letter};
+  return words;
+}
+
+std::string capitalised(std::string text) {
+  if (!text.empty()) text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
+  return text;
+}
+
+std::string escaped_for_xml(std::string_view text) {
+  std::string xml;
+  for (const char letter : text) {
+    xml += letter == '&'   ? "&amp;"
+           : letter == '<' ? "&lt;"
+           : letter == '>' ? "&gt;"
+                           : std::string{letter};
+  }
+  return xml;
+}
+
 std::string_view trimmed(std::string_view text) {
   constexpr std::string_view blanks = " \t\r\n";
   const auto first = text.find_first_not_of(blanks);

@@ -16,6 +16,11 @@ std::string brief(double value);  // 6 significant digits, for people
 std::string exact(double value);  // 17 significant digits, for programs
 std::string bytes_in_words(double bytes);
 
+// Such as "°C" for "degC", and "m³/s" for "m3/s".
+std::string unit_in_words(std::string_view unit);
+std::string capitalised(std::string text);
+std::string escaped_for_xml(std::string_view text);
+
 std::string_view trimmed(std::string_view text);
 std::string lower_case(std::string_view text);
 

@@ -9,7 +9,8 @@
 
 #include "case/value.hpp"
 #include "grid/grid.hpp"
-#include "plot/view.hpp"
+#include "io/date.hpp"
+#include "plot/choice.hpp"
 
 namespace nijimi {
 
@@ -29,20 +30,14 @@ struct Laying {
   double horizon = 0;  // the end of the run that it was laid for
 };
 
-struct Image {
-  std::filesystem::path file;
-  std::string origin{};
-  std::string field{};  // empty for the model's own choice
-  std::optional<plot::Slice> slice{};
-};
-
 struct Output {
   static constexpr double most_frames = 100'000;
 
   std::filesystem::path file, probes;  // empty if not wanted
   std::filesystem::path maps;          // how the names of the maps begin
-  std::vector<Image> images;
+  std::vector<plot::Choice> images;
   std::optional<double> every;
+  std::vector<double> times{};        // in place of that
   std::vector<std::string> fields{};  // that the file is to have beside the usual ones
   double checkpoint_minutes = 10;     // 0 for none but on a signal
 };
@@ -62,6 +57,7 @@ struct Case {
   std::optional<double> tolerance;  // for the errors of readings, beside their scales
   std::string coordinate_system;    // as WKT; empty if unknown
   std::optional<Time> time;         // without it, the steady state
+  std::optional<io::Date> start;    // of time 0
   Output output;
   std::vector<Probe> probes;
 
@@ -71,10 +67,14 @@ struct Case {
   std::vector<std::filesystem::path> input_files;
   std::vector<std::filesystem::path> sidecar_files;  // that describe those
 
+  void drop_output_files() { output = {{}, {}, {}, {}, output.every, output.times}; }
+
   Period whole_run() const { return {0, time ? time->end : 0}; }
 
-  // 0, every multiple of output.every, and the end.
+  // 0, those that the case asks for, and the end.
   std::vector<double> output_times() const;
+  // The shortest time between those that it asks for; infinite if there are none.
+  double output_interval() const;
 };
 
 // How a case is computed. No choice changes what it means.

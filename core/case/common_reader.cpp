@@ -25,26 +25,20 @@ void read_cells(const Entry& entry, Grid& grid) {
   }
 }
 
-// A name, or { file = ..., field = ..., z = ... }
-Image read_image(const Entry& entry, const ValueReader& values, const Grid& grid) {
-  const Entry file = entry.is_table() ? entry["file"] : entry;
-  Image image{values.path(file), entry.origin()};
-  const std::string extension = io::extension_of(image.file);
-  if (extension != ".png" && extension != ".gif") file.refuse("must end in .png or .gif");
-  if (!entry.is_table()) return image;
-  entry.allow_only({"file", "field", "x", "y", "z"});
-  entry.allow_one_of({"x", "y", "z"});
-  if (entry["field"]) image.field = entry["field"].text();
-  for (int axis = 0; axis < 3; ++axis) {
-    const Entry at = entry[std::string(axis_names[axis])];
-    if (!at) continue;
-    if (grid.dimensions < 3) at.refuse("chooses a slice, which needs a 3-D grid");
-    Point place = grid.origin;
-    place[axis] = at.number();
-    if (!grid.holds(place)) at.refuse("is outside the grid");
-    image.slice = {axis, at.number()};
+void read_output_times(const Entry& entry, const Time& time, Output& output) {
+  if (const Entry every = entry["every"]) {
+    output.every = every.positive();
+    if (time.end / *output.every > Output::most_frames)
+      every.refuse(fmt::format("gives more than {} outputs", Output::most_frames));
   }
-  return image;
+  const Entry list = entry["times"];
+  for (const Entry& item : list ? list.list() : std::vector<Entry>{}) {
+    if (item.not_negative() > time.end) item.refuse("is after time.end");
+    if (!output.times.empty() && item.number() <= output.times.back()) list.refuse("must increase");
+    output.times.push_back(item.number());
+    if (std::ssize(output.times) > static_cast<Count>(Output::most_frames))
+      list.refuse(fmt::format("gives more than {} outputs", Output::most_frames));
+  }
 }
 
 }  // namespace
@@ -100,19 +94,18 @@ void read_output(const Entry& entry, const ValueReader& values, Case& problem) {
   }
   if (const Entry images = entry["image"]) {
     for (const Entry& image : images.is_list() ? images.list() : std::vector{images})
-      output.images.push_back(read_image(image, values, problem.grid));
+      output.images.push_back(read_image(image, values));
   }
   if (entry["maps"]) output.maps = values.path(entry["maps"]);
   if (entry["probes"]) output.probes = values.path(entry["probes"]);
   if (entry["checkpoint_minutes"])
     output.checkpoint_minutes = entry["checkpoint_minutes"].not_negative();
-  if (const Entry every = entry["every"]) {
-    if (!problem.time) every.refuse("needs [time]; a case without it is steady");
-    output.every = every.positive();
-    if (problem.time->end / *output.every > Output::most_frames) {
-      every.refuse(fmt::format("gives more than {} outputs", Output::most_frames));
-    }
+  entry.allow_one_of({"every", "times"});
+  for (const char* key : {"every", "times"}) {
+    if (entry[key] && !problem.time) entry[key].refuse("needs [time]; a case without it is steady");
   }
+  if (problem.time) read_output_times(entry, *problem.time, output);
+  problem.start = values.clock().start();
 }
 
 void read_probes(const Entry& list, const ValueReader& values, Case& problem,

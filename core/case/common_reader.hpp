@@ -15,6 +15,9 @@ void read_grid(const Entry& entry, bool has_cells, const ValueReader& values, Gr
 void read_graded_axis(const Entry& entry, int axis, bool has_cells, Grid& grid);
 
 Time read_time(const Entry& entry);
+// A name, or a table.
+plot::Choice read_image(const Entry& entry, const ValueReader& values);
+// After all series, whose dates may give the case its start.
 void read_output(const Entry& entry, const ValueReader& values, Case& problem);
 
 // A model may let a probe name, by `anchor_key`, something that it reads. It may then lie outside

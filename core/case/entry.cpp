@@ -12,6 +12,7 @@
 namespace nijimi {
 
 std::string Entry::origin() const {
+  if (file_.empty()) return setting_;
   if (line_ == 0) return fmt::format("{}: --set {}", file_, setting_);
   return fmt::format("{}:{}: {}", file_, line_, key_);
 }

@@ -66,7 +66,7 @@ class Entry {
               const std::string& more_setting) const;
 
   const toml::node* node_;
-  std::string file_;
+  std::string file_;  // empty if the case has none
   std::string key_;
   std::string setting_;  // the key as --set takes it, with the items of lists named
   unsigned line_ = 1;    // 0 if the entry comes from --set

@@ -19,6 +19,7 @@ class SeriesReader {
   // For a file of another kind, which `file` names and which begins on a date. Puts it on the same
   // clock, and returns when it begins. To be called before any series is read.
   double add_dated(const Entry& file, const io::Date& first);
+  const std::optional<io::Date>& start() const { return start_; }
   bool start_has_offset() const { return start_ && start_->zone.offset; }
 
  private:

@@ -1,5 +1,5 @@
 add_layer(diffusion
-  HOST builtin.cpp case.cpp effective.cpp memory_estimate.cpp time_plan.cpp
+  HOST builtin.cpp case.cpp description.cpp effective.cpp memory_estimate.cpp time_plan.cpp
     reader/geometry.cpp reader/reader.cpp reader/region.cpp reader/solid.cpp
     bench/explicit_benchmarks.cpp bench/problems.cpp bench/steady_benchmarks.cpp
     cut/cell_contents.cpp cut/cut_plan.cpp cut/layers.cpp cut/mosaic.cpp cut/ways.cpp

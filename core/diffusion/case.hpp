@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "model/simulation.hpp"
+#include "model/model_run.hpp"
 #include "shape/shape.hpp"
 
 namespace nijimi::diffusion {
@@ -34,7 +34,8 @@ struct Region {
   std::optional<double> label{};
   std::function<bool(const Cell&)> test{};
   std::shared_ptr<const shape::Shape> shape{};
-  std::optional<Value> where{};  // the formula of the shape, if it has one
+  std::shared_ptr<const shape::Recipe> recipe{};  // of that
+  std::optional<Value> where{};                   // the formula of the shape, if it has one
 };
 
 struct TablePoint {
@@ -130,9 +131,13 @@ struct DiffusionCase : ModelCase {
     return any_value([](const Value& value) { return value.varies_in_time; });
   }
 
+  std::string unit_of_u() const { return temperature_unit == "C" ? "degC" : temperature_unit; }
   double kelvin_at_zero() const { return temperature_unit == "C" ? 273.15 : 0; }
 
   std::unique_ptr<ModelCase> refined(const Laying& wanted) const override;
+  bool can_refine() const override { return true; }
+  std::vector<ReadingKind> reading_kinds() const override;
+  io::Scene scene() const override;
 
  private:
   std::unique_ptr<Model> make_model(const Context& context, const Method& method) const override;

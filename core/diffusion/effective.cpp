@@ -8,14 +8,20 @@
 namespace nijimi::diffusion {
 
 Sample::Sample(const Context& context, const io::Path& image,
-               std::map<double, double> conductivities, std::vector<double> thresholds)
+               std::map<double, double> conductivities, std::vector<double> thresholds,
+               const std::vector<double>& spacing)
     : context_(context),
       image_(io::open_raster(image)),
       thresholds_(std::move(thresholds)),
       conductivities_(std::move(conductivities)) {
   grid_.dimensions = image_->dimensions;
   grid_.cells = image_->cells;
-  const Point voxel = image_->place ? image_->place->spacing : image_->voxel;
+  Point voxel = image_->place ? image_->place->spacing : image_->voxel;
+  const auto is_length = [](double length) { return length >= 1e-30 && length <= 1e30; };
+  if (!spacing.empty() &&
+      (std::ssize(spacing) != grid_.dimensions || !std::ranges::all_of(spacing, is_length)))
+    throw InputError("--spacing takes a length above 0 for each of the image's axes, x first");
+  std::ranges::copy(spacing, voxel.begin());
   for (int axis = 0; axis < 3; ++axis) {
     const double proportion = voxel[axis] / voxel[0];
     grid_.size[axis] =
@@ -98,8 +104,8 @@ bool Sample::is_blocked(int axis) const {
   DiffusionCase problem = insulated_case();
   const int near_side = 2 * axis;
   problem.sides[near_side] = BoundaryCondition::dirichlet(Value(1));
-  const Simulation simulation(std::move(problem), context_);
-  Model& model = simulation.start();
+  const ModelRun run(std::move(problem), context_);
+  Model& model = run.start();
   model.advance(0, 1);
   double highest = 0;
   for (const Box& slab : slabs(layer_at(grid_.box(), near_side + 1).clipped(model.block()))) {

@@ -17,9 +17,9 @@ class Sample {
   };
 
   // Refuses an image with a label that has no conductivity. With thresholds, in order, a cell's
-  // label is how many of them its grey level reaches.
+  // label is how many of them its grey level reaches. A spacing replaces the image's own.
   Sample(const Context& context, const io::Path& image, std::map<double, double> conductivities,
-         std::vector<double> thresholds);
+         std::vector<double> thresholds, const std::vector<double>& spacing = {});
 
   int dimensions() const { return image_->dimensions; }
   const std::map<double, double>& fractions() const { return fractions_; }

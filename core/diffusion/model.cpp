@@ -4,6 +4,7 @@
 #include "diffusion/memory_estimate.hpp"
 #include "diffusion/readings/flux.hpp"
 #include "diffusion/readings/reporter.hpp"
+#include "model/changes.hpp"
 #include "model/field_statistics.hpp"
 #include "parallel/device.hpp"
 
@@ -15,16 +16,24 @@ FieldTable field_table(const DiffusionCase& problem, TimePlan::Kind kind) {
   const int copies = kind == TimePlan::Kind::steady           ? 1
                      : kind == TimePlan::Kind::explicit_steps ? 2
                                                               : 3;
+  const bool is_heat = !problem.temperature_unit.empty();
   FieldTable fields{{.name = "u",
-                     .units = problem.temperature_unit == "C" ? "degC" : problem.temperature_unit,
+                     .units = problem.unit_of_u(),
+                     .long_name = is_heat ? "temperature" : "u",
                      .is_state = true,
                      .copies = copies}};
   for (int axis = 0; axis < problem.grid.dimensions && problem.wants_field("flux"); ++axis) {
-    fields.push_back({.name = "flux_" + std::string(axis_names[axis]),
-                      .units = problem.temperature_unit.empty() ? "" : "W m-2"});
+    const std::string name(axis_names[axis]);
+    fields.push_back({.name = "flux_" + name,
+                      .units = is_heat ? "W m-2" : "",
+                      .long_name = (is_heat ? "heat flux along " : "flux along ") + name,
+                      .style = io::Style::diverging});
   }
   if (problem.wants_field("material"))
-    fields.push_back({.name = "material", .role = FieldInfo::Role::fixed, .copies = 0});
+    fields.push_back({.name = "material",
+                      .long_name = "index of the material",
+                      .role = FieldInfo::Role::fixed,
+                      .copies = 0});
   return fields;
 }
 
@@ -185,7 +194,7 @@ class DiffusionModel : public Model {
     const bool is_u = field == "u";
     if (is_u) {
       download(u_, box, values);
-    } else if (field == "material") {
+    } else if (field == "material" || field == io::cell_regions) {
       return download(physics_->medium.material, box, values);
     } else {
       download(fluxes_.at(field.back() - 'x'), box, values);
@@ -218,6 +227,25 @@ class DiffusionModel : public Model {
   void write_state(const std::string& /*field*/, const Box& box,
                    std::span<const double> values) override {
     upload(values, box, u_);
+  }
+
+  std::vector<std::string> writable_fields() const override { return {"u"}; }
+
+  void change(const std::string& field, std::span<const double> values) override {
+    std::vector<std::uint8_t> material(values.size());
+    download(physics_->medium.material, block(), std::span(material));
+    require_at_least(case_.temperature_unit.empty() ? -INFINITY : 0 - case_.kelvin_at_zero(), field,
+                     values, case_.grid, [&](Count n) { return case_.is_solid(material[n]); });
+    const FieldStatistics before = checked_statistics();
+    upload(values, block(), u_);
+    shift(physics_->medium, u_, -physics_->reference);
+    const FieldStatistics after = checked_statistics();
+    inflow_.net += after.stored.value() - before.stored.value();
+    inflow_.gross += before.absolute_stored;
+    initial_values_.join(after.values);
+    watches_ = case_.reports_peaks();
+    reporter_.forget_bounds();
+    reporter_.look_for_peaks(u_, clock_.time);
   }
 
   RestartState restart_state() override {
@@ -317,7 +345,7 @@ std::unique_ptr<Model> DiffusionCase::make_model(const Context& context,
       bytes_to_set_up(problem, local.layout) +
           bytes_of(field_table(problem, leanest), local.layout, time && may_be_single) +
           working_bytes(problem, local.layout, 0, leanest),
-      Simulation::job_name(grid));
+      ModelRun::job_name(grid));
 
   const double reference = may_be_single ? reference_for_single(problem) : 0;
   auto physics = std::make_unique<Physics>(problem, context, local, reference);

@@ -1,5 +1,6 @@
 add_layer(flood
-  HOST areas.cpp benchmark.cpp line.cpp rain_frames.cpp reader.cpp shape_reader.cpp
+  HOST areas.cpp benchmark.cpp description.cpp line.cpp rain_frames.cpp reader.cpp
+    shape_reader.cpp
     river/profile.cpp river/reader.cpp river/river_banks.cpp river/river_map.cpp
     river/river_start.cpp structures/barrel.cpp structures/reader.cpp
   KERNELS fields.cpp flood.cpp format_one.cpp gauges.cpp model.cpp transects.cpp river/rivers.cpp

@@ -46,12 +46,11 @@ Results waves(const Options& options) {
   results.add("STEPS", steps);
   results.is_single = options.is_single;
   const auto rate = [&](const std::string& name, const Lake& lake) {
-    const Simulation simulation(rolling_lake(size, lake), options.context,
-                                {.is_single = lake.is_single});
-    Model& model = simulation.model();
+    const ModelRun run(rolling_lake(size, lake), options.context, {.is_single = lake.is_single});
+    Model& model = run.model();
     const double cells = static_cast<double>(size) * size;
     results.add(name + ".BYTES_PER_CELL",
-                model.ranks().sum(peak_bytes([&] { simulation.start(); })) / cells);
+                model.ranks().sum(peak_bytes([&] { run.start(); })) / cells);
     const Timing timing =
         time_repeats(model.ranks(), options.repeats, [&] { model.advance(1e9, steps); });
     const Summary summary = model.summary();

@@ -2,7 +2,7 @@
 
 #include "flood/line.hpp"
 #include "flood/rain_frames.hpp"
-#include "model/simulation.hpp"
+#include "model/model_run.hpp"
 
 namespace nijimi::flood {
 
@@ -154,6 +154,9 @@ struct FloodCase : ModelCase {
   double level_if_wet(double level, double depth) const {
     return depth >= std::min(arrival_depth, 1e-3) ? level : NAN;
   }
+
+  std::vector<ReadingKind> reading_kinds() const override;
+  io::Scene scene() const override;
 
  private:
   std::unique_ptr<Model> make_model(const Context& context, const Method& method) const override;

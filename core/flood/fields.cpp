@@ -1,6 +1,7 @@
 #include "flood/fields.hpp"
 
 #include "flood/surface/cell_fields.hpp"
+#include "model/changes.hpp"
 
 namespace nijimi::flood {
 namespace {
@@ -14,34 +15,46 @@ struct FloodField {
 
 const std::vector<FloodField>& field_table() {
   using enum FieldInfo::Role;
-  using enum plot::Style;
+  using enum io::Style;
   constexpr Place centres = Place::centres;
+  constexpr auto thickness = "flood_water_thickness";
+  constexpr auto height = "water_surface_height_above_reference_datum";
   const auto depth = [](const Flood& flood) { return flood.surface().state().water.depth; };
   const auto max_depth = [](const Flood& flood) { return flood.surface().maps().max_depth; };
   static const std::vector<FloodField> table{
-      {{"depth", "m", centres, frames, layer, true, 0}, depth, "river_level"},
-      {{"level", "m", centres, frames, warm, false, 0}, depth, "river_level", true},
-      {{"velocity_x", "m/s", centres, frames, warm, true, 0},
+      {{"depth", "m", "depth", thickness, centres, frames, layer, true, 0}, depth, "river_level"},
+      {{"level", "m", "water level", height, centres, frames, warm, false, 0},
+       depth,
+       "river_level",
+       true},
+      {{"velocity_x", "m/s", "velocity along x", "", centres, frames, diverging, true, 0},
        [](const Flood& flood) { return flood.surface().state().water.u; },
        "river_part_speed"},
-      {{"velocity_y", "m/s", centres, frames, warm, true, 0},
+      {{"velocity_y", "m/s", "velocity along y", "", centres, frames, diverging, true, 0},
        [](const Flood& flood) { return flood.surface().state().water.v; },
        "river_part_speed"},
-      {{"elevation", "m", centres, fixed, relief, false, 0},
+      {{"elevation", "m", "elevation of the ground", "surface_altitude", centres, fixed, relief,
+        false, 0},
        [](const Flood& flood) { return flood.surface().ground(); },
        nullptr},
-      {{"max_depth", "m", centres, map, layer, true, 0}, max_depth, "river_max_depth"},
-      {{"max_level", "m", centres, map, warm, false, 0}, max_depth, "river_max_depth", true},
-      {{"max_speed", "m/s", centres, map, layer, true, 0},
+      {{"max_depth", "m", "greatest depth", thickness, centres, map, layer, true, 0},
+       max_depth,
+       "river_max_depth"},
+      {{"max_level", "m", "highest water level", height, centres, map, warm, false, 0},
+       max_depth,
+       "river_max_depth",
+       true},
+      {{"max_speed", "m/s", "greatest speed", "flood_water_speed", centres, map, layer, true, 0},
        [](const Flood& flood) { return flood.surface().maps().max_speed; },
        "river_max_speed"},
-      {{"hazard", "m2/s", centres, map, layer, true, 0},
+      {{"hazard", "m2/s", "greatest depth times speed", "", centres, map, layer, true, 0},
        [](const Flood& flood) { return flood.surface().maps().hazard; },
        "river_hazard"},
-      {{"arrival_time", "s", centres, map, warm, true, 0},
+      {{"arrival_time", "s", "time until first flooded",
+        "time_when_flood_water_rises_above_threshold", centres, map, warm, true, 0},
        [](const Flood& flood) { return flood.surface().maps().arrival; },
        "river_arrival"},
-      {{"infiltration", "m", centres, map, layer, true, 0, true},
+      {{"infiltration", "m", "depth that has soaked in", "", centres, map, layer, true, 0, true},
        [](const Flood& flood) { return flood.soaked(); },
        nullptr}};
   return table;
@@ -145,6 +158,31 @@ void write_field(const Flood& flood, const std::string& name, const Box& box,
                  std::span<const double> values) {
   upload_land(values, name == "arrival_time" ? -1 : 0, box, flood.surface().state(),
               field_named(name).stored(flood));
+}
+
+void change_field(const Domain& domain, const Flood& flood, const std::string& name,
+                  std::span<const double> values) {
+  const Grid& grid = domain.problem.grid;
+  const auto on_land = [&](const char* field) {
+    std::vector<double> all(values.size());
+    download_land(field_named(field).stored(flood), flood.surface().state(), grid.box(), all);
+    return all;
+  };
+  const std::vector<double> grounds = on_land("elevation");
+  require_at_least(name == "depth" ? 0 : -INFINITY, name, values, grid,
+                   [&](Count n) { return !std::isnan(grounds[n]); });
+  std::vector<double> own(values.begin(), values.end());
+  for (std::size_t n = 0; n < own.size() && name == "level"; ++n)
+    own[n] = std::max(own[n] - grounds[n], 0.0);
+  write_field(flood, name, grid.box(), own);
+
+  // Dry ground has no velocity.
+  const std::vector<double> depths = on_land("depth");
+  for (const char* velocity : {"velocity_x", "velocity_y"}) {
+    own = on_land(velocity);
+    for (std::size_t n = 0; n < own.size(); ++n) own[n] = depths[n] > still_depth ? own[n] : 0;
+    write_field(flood, velocity, grid.box(), own);
+  }
 }
 
 }  // namespace nijimi::flood

@@ -16,4 +16,8 @@ void read_field(const Domain& domain, const Flood& flood, const std::string& nam
 void write_field(const Flood& flood, const std::string& name, const Box& box,
                  std::span<const double> values);
 
+// The depth, the level or a velocity of the whole grid. Only land takes it, and not a river.
+void change_field(const Domain& domain, const Flood& flood, const std::string& name,
+                  std::span<const double> values);
+
 }  // namespace nijimi::flood

@@ -99,6 +99,19 @@ class FloodModel : public Model {
     write_field(*flood_, field, box, values);
   }
 
+  std::vector<std::string> writable_fields() const override {
+    if (case_.grid.dimensions == 1) return {"depth", "level", "velocity_x"};
+    return {"depth", "level", "velocity_x", "velocity_y"};
+  }
+
+  void change(const std::string& field, std::span<const double> values) override {
+    const double before = surface_volume(count_water());
+    change_field(domain_, *flood_, field, values);
+    const double added = surface_volume(count_water()) - before;
+    (added > 0 ? budget_.inflow : budget_.outflow).add(std::abs(added));
+    flood_->restart(clock_.time);
+  }
+
   RestartState restart_state() override {
     const auto sums = totals();
     RestartState restart{{"totals", {sums.begin(), sums.end()}},

@@ -162,7 +162,7 @@ std::unique_ptr<ModelCase> read_case(const Entry& root, const io::Path& folder) 
                    "time", "output", "probe"});
   root["grid"].allow_only({"cells", "size", "origin"});
   root["output"].allow_only(
-      {"file", "every", "image", "probes", "checkpoint_minutes", "maps", "arrival_depth"});
+      {"file", "every", "times", "image", "probes", "checkpoint_minutes", "maps", "arrival_depth"});
   FloodCase problem;
   ValueReader values = ValueReader(root, problem, folder).with_any_map();
   read_flood_grid(root, values, problem);

@@ -74,6 +74,12 @@ class Grid : public Geometry {
                         periodic[2] ? endless : 0});
   }
 
+  // Of a total, which is for each metre along a missing dimension: "W/m" for "W" in a plane.
+  std::string unit_of_total(const std::string& unit) const {
+    const int missing = 3 - dimensions - static_cast<int>(coordinates);
+    return unit + (missing == 0 ? "" : missing == 1 ? "/m" : "/m2");
+  }
+
   std::string describe(const Point& point) const;
   std::string describe_cells() const;
 

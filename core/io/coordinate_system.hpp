@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/attributes.hpp"
 #include "io/picture.hpp"
 
 namespace nijimi::io {
@@ -32,6 +33,10 @@ class CoordinateSystem {
   std::string height_unit_, horizontal_wkt_;
   bool is_downward_ = false;
 };
+
+// The attributes of a grid mapping by the CF conventions. If those do not know its projection,
+// there is only the WKT.
+Attributes grid_mapping(const std::string& wkt);
 
 // Adds what GDAL has noted in a .aux.xml file.
 void read_gdal_notes(const Path& path, Tags& tags);

@@ -1,6 +1,7 @@
 #include "io/date.hpp"
 
 #include <date/date.h>
+#include <fmt/format.h>
 
 #include <initializer_list>
 #include <regex>
@@ -83,6 +84,17 @@ std::optional<Date> parse_date(std::string_view text, DayOrder order) {
   moment.seconds += clock.value_or(0);
   moment.zone.offset = take_offset(text);
   return clock && text.empty() ? std::optional(moment) : std::nullopt;
+}
+
+std::string date_in_words(const Date& date) {
+  const date::sys_time<std::chrono::milliseconds> moment(
+      std::chrono::milliseconds(std::llround(1000 * date.seconds)));
+  std::string words = date::format("%F %T", moment);
+  if (words.ends_with(".000")) words.resize(words.size() - 4);
+  if (!date.zone.offset) return words;
+  const auto minutes = std::lround(std::abs(*date.zone.offset) / 60);
+  return fmt::format("{} {}{:02}:{:02}", words, *date.zone.offset < 0 ? '-' : '+', minutes / 60,
+                     minutes % 60);
 }
 
 bool is_time_of_day(std::string_view text) {

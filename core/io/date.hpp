@@ -32,6 +32,9 @@ enum class DayOrder : std::uint8_t { day_first, month_first };
 // A day, and optionally a time of day and an offset.
 std::optional<Date> parse_date(std::string_view text, DayOrder order);
 
+// Such as 2024-02-28 23:00:00 +09:00, with the offset if it is known.
+std::string date_in_words(const Date& date);
+
 // Such as 23:00 or 11:00:00 PM, with or without an offset.
 bool is_time_of_day(std::string_view text);
 

@@ -7,7 +7,7 @@
 
 #include <cerrno>
 #include <cstring>
-#include <map>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/scramble.hpp"
@@ -19,6 +19,13 @@ namespace {
 std::map<Path, Path>& aside_names() {
   thread_local std::map<Path, Path> names;
   return names;
+}
+
+thread_local StandIns::Table stand_ins;
+
+Path real_path(const Path& path) {
+  const auto found = stand_ins.find(path.filename());
+  return found == stand_ins.end() ? path : found->second;
 }
 
 Path folder_of(const Path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
@@ -35,8 +42,11 @@ void refuse_file(std::string_view action, const Path& path, int cause) {
       fmt::format("cannot {} {}: {}", action, name_for_users(path), std::strerror(cause)));
 }
 
+StandIns::StandIns(Table table) : earlier_(std::exchange(stand_ins, std::move(table))) {}
+StandIns::~StandIns() { stand_ins = std::move(earlier_); }
+
 File::File(Path path, Mode mode)
-    : path_(std::move(path)), descriptor_(open(path_.c_str(), open_flags(mode), 0666)) {
+    : path_(std::move(path)), descriptor_(open(real_path(path_).c_str(), open_flags(mode), 0666)) {
   check(descriptor_ >= 0, mode == Mode::read ? "read" : "write");
 }
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <exception>
 #include <filesystem>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -41,6 +42,21 @@ class File {
   Path path_;
   int descriptor_;
   std::string_view mapped_;
+};
+
+// While this lives, a File that this thread opens by one of these names, in any folder, is the
+// other one. Messages keep the name.
+class StandIns {
+ public:
+  using Table = std::map<std::string, Path>;
+
+  explicit StandIns(Table table);
+  ~StandIns();
+  StandIns(const StandIns&) = delete;
+  StandIns& operator=(const StandIns&) = delete;
+
+ private:
+  Table earlier_;
 };
 
 inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";

@@ -23,7 +23,7 @@ class ResultFrames : public Frames {
     place = first.place.value_or(Georeference{});
     unit = first.unit;
     is_result = true;
-    time_unit = "s";
+    time_unit = Hdf5File(path, Hdf5File::Mode::read).text("time", "units");
     if (frame_times(path).empty()) throw InputError(path.string() + " has no whole frame");
     if (first.has_frames()) times = frame_times(path);
   }

@@ -44,6 +44,8 @@ Layer read_layer(const Path& path, const LayerChoice& /*choice*/) {
   return {};
 }
 
+Attributes grid_mapping(const std::string& wkt) { return {{"crs_wkt", wkt}}; }
+
 void read_gdal_notes(const Path& path, Tags& /*tags*/) { require_gdal(path); }
 
 }  // namespace nijimi::io

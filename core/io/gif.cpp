@@ -20,7 +20,7 @@ void write_gif(const Path& path, Count frames, const std::function<IndexedImage(
   config.width = picture.width;
   config.height = picture.height;
   config.pGlobalPalette = colours.data();
-  config.numGlobalPaletteEntries = picture.colour_count();
+  config.numGlobalPaletteEntries = colours.size() / 3;
   CGIF* gif = cgif_newgif(&config);
 
   for (Count n = 0; gif != nullptr && n < frames; ++n) {

@@ -5,6 +5,7 @@
 #include <hdf5_hl.h>
 
 #include <cerrno>
+#include <cmath>
 #include <cstring>
 #include <exception>
 #include <utility>
@@ -113,20 +114,32 @@ Hdf5File::Handle Hdf5File::selection(const Handle& array, const Shape& start,
   if (H5Sget_simple_extent_ndims(part) != std::ssize(start)) {
     throw InputError(path_.string() + " holds an array of the wrong shape");
   }
+  if (start.empty()) return part;
   checked(H5Sselect_hyperslab(part, H5S_SELECT_SET, sizes(start).data(), nullptr,
                               sizes(count).data(), nullptr));
   return part;
 }
 
-void Hdf5File::add_array(const std::string& name, const Shape& shape, bool is_single) {
+void Hdf5File::add_array(const std::string& name, const Shape& shape, Storage storage) {
   const Handle creation(checked(H5Pcreate(H5P_DATASET_CREATE)));
   checked(H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY));
   checked(H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER));
   const Handle link(checked(H5Pcreate(H5P_LINK_CREATE)));
   checked(H5Pset_create_intermediate_group(link, 1));
+  const hid_t type = storage == Storage::bytes     ? H5T_STD_U8LE
+                     : storage == Storage::singles ? H5T_IEEE_F32LE
+                                                   : H5T_IEEE_F64LE;
   const Handle created(
-      checked(H5Dcreate2(file_, name.c_str(), is_single ? H5T_IEEE_F32LE : H5T_IEEE_F64LE,
-                         space(shape), link, creation, H5P_DEFAULT)));
+      checked(H5Dcreate2(file_, name.c_str(), type, space(shape), link, creation, H5P_DEFAULT)));
+}
+
+void Hdf5File::mark_gaps(const std::string& name) {
+  const Handle holder = array(name);
+  const Handle type(checked(H5Dget_type(holder)));
+  const Handle attribute(
+      checked(H5Acreate2(holder, "_FillValue", type, space({1}), H5P_DEFAULT, H5P_DEFAULT)));
+  const double gap = NAN;
+  checked(H5Awrite(attribute, H5T_NATIVE_DOUBLE, &gap));
 }
 
 void Hdf5File::make_axis(const std::string& name) {
@@ -214,6 +227,15 @@ void Hdf5File::set_numbers(const std::string& owner, const std::string& name,
                                H5P_DEFAULT, H5P_DEFAULT)));
   require_length(attribute, std::ssize(numbers));
   checked(H5Awrite(attribute, H5T_NATIVE_DOUBLE, numbers.data()));
+}
+
+void Hdf5File::set_attributes(const std::string& owner, const Attributes& attributes) {
+  for (const auto& [name, value] : attributes) {
+    if (const auto* text = std::get_if<std::string>(&value))
+      set_text(owner, name, *text);
+    else
+      set_numbers(owner, name, std::get<std::vector<double>>(value));
+  }
 }
 
 void Hdf5File::read_numbers(const std::string& owner, const std::string& name,

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/box.hpp"
+#include "io/attributes.hpp"
 #include "io/raw_array.hpp"
 
 namespace nijimi::io {
@@ -30,7 +31,9 @@ class Hdf5File {
   // Reports what the destructor cannot: that the last writes failed.
   void close();
 
-  void add_array(const std::string& name, const Shape& shape, bool is_single = false);
+  void add_array(const std::string& name, const Shape& shape, Storage storage = Storage::doubles);
+  // Tells netCDF readers that NaN marks a gap in it.
+  void mark_gaps(const std::string& name);
   void make_axis(const std::string& name);
   void attach_axes(const std::string& name, const std::vector<std::string>& axes);
   bool has(const std::string& name) const;
@@ -50,6 +53,7 @@ class Hdf5File {
   void set_number(const std::string& owner, const std::string& name, double number) {
     set_numbers(owner, name, std::span(&number, 1));
   }
+  void set_attributes(const std::string& owner, const Attributes& attributes);
   void read_numbers(const std::string& owner, const std::string& name,
                     std::span<double> numbers) const;
   std::vector<double> numbers(const std::string& owner, const std::string& name) const;

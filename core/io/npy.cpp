@@ -83,13 +83,14 @@ constexpr Count written_header_size = 128;
 std::shared_ptr<Raster> open_npy(const Path& path) { return std::make_shared<NpyRaster>(path); }
 
 RawArray npy_array(const Cell& cells, bool is_single) {
-  return {written_header_size, cells, is_single};
+  return {written_header_size, cells, storage_for(is_single)};
 }
 
 void create_npy(const Path& path, int dimensions, const RawArray& array) {
-  const std::string description = fmt::format(
-      "{{'descr': '<f{}', 'fortran_order': False, 'shape': ({},)}}", array.is_single ? 4 : 8,
-      fmt::join(array.cells.rend() - dimensions, array.cells.rend(), ", "));
+  const std::string description =
+      fmt::format("{{'descr': '<f{}', 'fortran_order': False, 'shape': ({},)}}",
+                  static_cast<int>(array.storage),
+                  fmt::join(array.cells.rend() - dimensions, array.cells.rend(), ", "));
   constexpr char length = written_header_size - 10;
   File file(path, File::Mode::create);
   file.append(std::string(magic) + std::string{1, 0, length, 0} +

@@ -131,19 +131,4 @@ class PngRaster : public Picture {
 
 std::shared_ptr<Raster> open_png(const Path& path) { return std::make_shared<PngRaster>(path); }
 
-void write_png(const Path& path, const IndexedImage& picture) {
-  const AsideGuard guard(path);
-  png_image image{};
-  image.version = PNG_IMAGE_VERSION;
-  image.width = picture.width;
-  image.height = picture.height;
-  image.format = PNG_FORMAT_RGB_COLORMAP;
-  image.colormap_entries = picture.colour_count();
-  if (png_image_write_to_file(&image, aside(path).c_str(), 0, picture.pixels.data(), 0,
-                              picture.palette.data()) == 0) {
-    throw InputError("cannot write " + path.string() + ": " + image.message);
-  }
-  put_in_place(path);
-}
-
 }  // namespace nijimi::io

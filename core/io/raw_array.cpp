@@ -54,10 +54,14 @@ double NumberFormat::read(std::string_view bytes, Count position) const {
 }
 
 void RawArray::write(File& file, const Box& box, std::span<const double> values) const {
-  std::vector<float> narrowed;
-  if (is_single) narrowed.assign(values.begin(), values.end());
-  const auto given = is_single ? std::as_bytes(std::span(narrowed)) : std::as_bytes(values);
-  const Count width = is_single ? 4 : 8;
+  std::vector<float> singles;
+  std::vector<std::uint8_t> small;
+  if (storage == Storage::singles) singles.assign(values.begin(), values.end());
+  if (storage == Storage::bytes) small.assign(values.begin(), values.end());
+  const auto given = storage == Storage::singles ? std::as_bytes(std::span(singles))
+                     : storage == Storage::bytes ? std::as_bytes(std::span(small))
+                                                 : std::as_bytes(values);
+  const auto width = static_cast<Count>(storage);
   // Whole rows follow one another in the file, and so do whole planes.
   Count run = box.extent(0);
   for (int axis = 0; axis < 2 && box.extent(axis) == cells[axis]; ++axis)

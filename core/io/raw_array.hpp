@@ -21,14 +21,20 @@ class NumberFormat {
   bool is_big_endian_;
 };
 
-// An array of float64 or float32, x fastest, that several ranks can write at once, a box each.
+// By the bytes that each number takes.
+enum class Storage { bytes = 1, singles = 4, doubles = 8 };
+constexpr Storage storage_for(bool is_single) {
+  return is_single ? Storage::singles : Storage::doubles;
+}
+
+// An array, x fastest, that several ranks can write at once, a box each.
 struct RawArray {
   Count start;  // in bytes
   Cell cells;
-  bool is_single;
+  Storage storage;
 
-  Count bytes() const { return Box{{}, cells}.count() * (is_single ? 4 : 8); }
-  RawArray frame(Count n) const { return {start + n * bytes(), cells, is_single}; }
+  Count bytes() const { return Box{{}, cells}.count() * static_cast<int>(storage); }
+  RawArray frame(Count n) const { return {start + n * bytes(), cells, storage}; }
   void write(File& file, const Box& box, std::span<const double> values) const;
 };
 

@@ -4,6 +4,8 @@
 #include <mutex>
 
 #include "base/error.hpp"
+#include "io/cf.hpp"
+#include "io/stored_layout.hpp"
 
 namespace nijimi::io {
 namespace {
@@ -15,15 +17,19 @@ Hdf5File::Shape after(Count first, Hdf5File::Shape rest) {
   return rest;
 }
 
-template <class ValueAt>
-void add_coordinate(Hdf5File& file, const std::string& name, const std::string& units, Count length,
-                    const ValueAt& value_at) {
-  file.add_array(name, {length});
-  file.make_axis(name);
-  file.set_text(name, "units", units);
-  for (const Box& part : slabs({{0, 0, 0}, {static_cast<int>(length), 1, 1}})) {
+void add_coordinate(Hdf5File& file, const Variable& variable) {
+  const std::string& name = variable.name;
+  file.add_array(name, variable.shape);
+  file.set_attributes(name, variable.attributes);
+  if (variable.shape.empty()) return file.write(name, {}, {}, std::array{variable.value_at(0)});
+  if (variable.dimensions[0] == name)
+    file.make_axis(name);
+  else
+    file.attach_axes(name, variable.dimensions);
+  for (const Box& part : slabs({{0, 0, 0}, {static_cast<int>(variable.shape[0]), 1, 1}})) {
     std::vector<double> values;
-    for (int n = part.lo[0]; n < part.hi[0]; ++n) values.push_back(value_at(n));
+    for (int n = part.lo[0]; n < part.hi[0]; ++n)
+      values.push_back(variable.value_at ? variable.value_at(n) : NAN);
     file.write(name, {part.lo[0]}, {part.count()}, values);
   }
 }
@@ -51,51 +57,22 @@ void add_corners(Hdf5File& file, const Grid& grid) {
   }
 }
 
-Box whole_of(const ResultField& field, const Grid& grid) {
-  return field.is_on_ground ? grid.ground_of(grid.box()) : grid.box();
-}
-
-void add_field(Hdf5File& file, const ResultLayout& layout, const ResultField& field) {
-  const Grid& grid = layout.grid;
-  const int dimensions = grid.dimensions - (field.is_on_ground ? 1 : 0);
-  const auto shape = file_order(grid.cells, dimensions);
-  file.add_array(field.name, field.has_frames ? after(layout.frames, shape) : shape,
-                 layout.is_single);
-  if (!field.units.empty()) file.set_text(field.name, "units", field.units);
-  if (field.is_on_ground)
-    file.set_text(field.name, "place", "ground");
-  else if (grid.has_height && field.name != "height")
-    file.set_text(field.name, "coordinates", "height");
-  std::vector<std::string> axes(field.has_frames ? 1 : 0, "time");
-  for (int axis = dimensions - 1; axis >= 0; --axis) axes.push_back(grid.axis_name(axis));
-  file.attach_axes(field.name, axes);
-}
-
 void write_structure(Hdf5File& file, const ResultLayout& layout) {
-  const Grid& grid = layout.grid;
+  const Variables variables = cf_variables(layout);
   file.set_format("result", format_version);
-  file.set_text("/", "case", layout.case_text);
-  file.set_text("/", "field", layout.fields[0].name);
-  if (!layout.coordinate_system.empty()) file.set_text("/", "crs_wkt", layout.coordinate_system);
-  if (grid.coordinates != Coordinates::cartesian) {
-    file.set_text("/", "geometry",
-                  grid.coordinates == Coordinates::cylindrical ? "cylindrical" : "spherical");
+  file.set_attributes("/", variables.attributes);
+  for (const Variable& coordinate : variables.coordinates) add_coordinate(file, coordinate);
+  for (const Variable& field : variables.fields) {
+    file.add_array(field.name, field.shape, storage_for(layout.is_single));
+    file.set_attributes(field.name, field.attributes);
+    file.mark_gaps(field.name);
+    file.attach_axes(field.name, field.dimensions);
   }
-  add_coordinate(file, "time", "s", layout.frames, [](int) { return NAN; });
-  for (int axis = grid.dimensions - 1; axis >= 0; --axis) {
-    add_coordinate(file, grid.axis_name(axis), "m", grid.cells[axis],
-                   [&](int n) { return grid.coordinate(axis, n + 0.5); });
-    if (!grid.is_graded()) continue;
-    add_coordinate(file, faces_name(grid.axis_name(axis)), "m", grid.cells[axis] + 1,
-                   [&](int n) { return grid.coordinate(axis, n); });
-  }
-  for (const ResultField& field : layout.fields) add_field(file, layout, field);
-  if (grid.elevations) add_corners(file, grid);
+  if (layout.grid.elevations) add_corners(file, layout.grid);
+  add_picture_parts(file, layout);
 }
 
 }  // namespace
-
-std::string faces_name(const std::string& axis) { return axis + "_faces"; }
 
 Cell corner_counts(const Grid& grid) {
   const auto [x, y, z] = grid.cells;
@@ -125,10 +102,15 @@ void create_result_file(const Path& path, const ResultLayout& layout,
 ResultValues::ResultValues(const Path& path, const ResultLayout& layout)
     : file_(path, File::Mode::update) {
   const Hdf5File structure(path, Hdf5File::Mode::read);
-  times_ = {structure.start_of("time"), {1, 1, 1}, false};
+  times_ = {structure.start_of("time"), {1, 1, 1}, Storage::doubles};
+  if (const auto count = static_cast<int>(layout.readings.size()); count > 0)
+    readings_ = {structure.start_of(readings_name), {count, 1, 1}, Storage::doubles};
+  if (layout.scene.needs_cell_regions())
+    fields_[cell_regions] = {{structure.start_of(cell_regions), layout.grid.cells, Storage::bytes},
+                             false};
   for (const ResultField& field : layout.fields)
     fields_[field.name] = {
-        {structure.start_of(field.name), whole_of(field, layout.grid).hi, layout.is_single},
+        {structure.start_of(field.name), layout.cells_of(field).hi, storage_for(layout.is_single)},
         field.has_frames};
 }
 
@@ -140,6 +122,10 @@ void ResultValues::write(const std::string& field, Count frame, const Box& box,
   if (values.size_bytes() >= 1 << 22) file_.start_sync();
 }
 
+void ResultValues::write_readings(Count frame, std::span<const double> values) {
+  readings_.frame(frame).write(file_, {{}, readings_.cells}, values);
+}
+
 void ResultValues::write_time(Count frame, double time) {
   times_.frame(frame).write(file_, Box::around({}), std::span(&time, 1));
 }
@@ -149,17 +135,22 @@ void copy_frames(const Path& from, const Path& to, const ResultLayout& layout,
   ResultValues target(to, layout);
   std::vector<double> values;
   const std::vector<std::string> names = field_names(from);
+  const std::size_t columns = layout.readings.size();
+  std::vector<double> readings = stored_readings(from, std::ssize(times));
+  // Another release may have had others, or none.
+  if (readings.size() != columns * times.size()) readings.assign(columns * times.size(), NAN);
   for (Count frame = 0; frame < std::ssize(times); ++frame) {
     for (const ResultField& field : layout.fields) {
       // A release may add a map, which is written at the end.
       if (!field.has_frames && (frame > 0 || std::ranges::count(names, field.name) == 0)) continue;
       const StoredField source(from, field.name, frame);
-      for (const Box& slab : slabs(whole_of(field, layout.grid))) {
+      for (const Box& slab : slabs(layout.cells_of(field))) {
         values.resize(slab.count());
         source.read(slab, values);
         target.write(field.name, frame, slab, values);
       }
     }
+    target.write_readings(frame, std::span(readings).subspan(frame * columns, columns));
     target.write_time(frame, times[frame]);
   }
 }
@@ -174,11 +165,18 @@ std::vector<double> frame_times(const Path& path) {
   return times;
 }
 
+std::vector<double> stored_readings(const Path& path, Count frames) {
+  const Hdf5File file(path, Hdf5File::Mode::read);
+  if (!file.has("readings")) return {};
+  const Count columns = file.shape(readings_name).at(1);
+  std::vector<double> values(frames * columns);
+  file.read(readings_name, {0, 0}, {frames, columns}, values);
+  return values;
+}
+
 std::vector<std::string> field_names(const Path& path) {
   std::vector<std::string> names = Hdf5File(path, Hdf5File::Mode::read).array_names();
-  std::erase_if(names, [](const std::string& name) {
-    return name == "time" || name.ends_with("_faces") || std::ranges::count(axis_names, name) > 0;
-  });
+  std::erase_if(names, is_coordinate_name);
   return names;
 }
 

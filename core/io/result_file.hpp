@@ -5,31 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "grid/grid.hpp"
 #include "io/hdf5.hpp"
 #include "io/raster.hpp"
+#include "io/result_layout.hpp"
 
 namespace nijimi::io {
-
-struct ResultField {
-  std::string name;
-  std::string units;
-  bool has_frames;  // or else one value per cell for the whole run
-  bool is_on_ground = false;
-};
-
-// What a result file holds, with coordinates that netCDF readers find.
-struct ResultLayout {
-  Grid grid;
-  std::string coordinate_system;
-  Count frames = 1;
-  std::vector<ResultField> fields;  // the first is the main one
-  bool is_single = false;
-  std::string case_text;
-};
-
-// Of the array that has a graded grid's faces along an axis.
-std::string faces_name(const std::string& axis);
 
 // Of a grid over terrain: the x, y and z of each cell's corners. In x–z, it is one cell thick.
 inline constexpr const char* corners_name = "mesh/corners";
@@ -50,13 +30,14 @@ class ResultValues {
   ResultValues(const Path& path, const ResultLayout& layout);
 
   void write(const std::string& field, Count frame, const Box& box, std::span<const double> values);
+  void write_readings(Count frame, std::span<const double> values);
   void write_time(Count frame, double time);
   void sync() { file_.sync(); }
 
  private:
   File file_;
   std::map<std::string, std::pair<RawArray, bool>> fields_;  // and whether each has frames
-  RawArray times_{};
+  RawArray times_{}, readings_{};
 };
 
 // The first frames, whose times are given, and the fields that have no frames.
@@ -65,6 +46,9 @@ void copy_frames(const Path& from, const Path& to, const ResultLayout& layout,
 
 // The times of the frames that are whole.
 std::vector<double> frame_times(const Path& path);
+
+// A row for each of the first frames.
+std::vector<double> stored_readings(const Path& path, Count frames);
 
 std::vector<std::string> field_names(const Path& path);
 

@@ -1,21 +1,12 @@
 #include "io/xdmf.hpp"
 
+#include "io/cf.hpp"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 namespace nijimi::io {
 namespace {
-
-std::string escaped(const std::string& text) {
-  std::string xml;
-  for (const char letter : text) {
-    xml += letter == '&'   ? "&amp;"
-           : letter == '<' ? "&lt;"
-           : letter == '>' ? "&gt;"
-                           : std::string{letter};
-  }
-  return xml;
-}
 
 constexpr std::string_view opening = R"(<?xml version="1.0" encoding="UTF-8"?>
 <Xdmf Version="2.0">
@@ -90,7 +81,7 @@ std::string describe_field(const Path& result, const ResultLayout& layout, const
                      "start"_a = spaced(start), "stride"_a = spaced(std::vector(shape.size(), 1)),
                      "count"_a = spaced(count), "shape"_a = spaced(shape),
                      "bytes"_a = layout.is_single ? 4 : 8,
-                     "file"_a = escaped(name_for_readers(result)));
+                     "file"_a = escaped_for_xml(name_for_readers(result)));
 }
 
 }  // namespace
@@ -100,7 +91,7 @@ Path xdmf_beside(const Path& result) { return Path(result).replace_extension(".x
 std::string XdmfFile::describe_frame(Count frame, double time) const {
   using namespace fmt::literals;
   const Grid& grid = layout_.grid;
-  const std::string file = escaped(name_for_readers(result_)) + ":/";
+  const std::string file = escaped_for_xml(name_for_readers(result_)) + ":/";
   const std::string corners = spaced(file_order(corner_counts(grid), 3));
   // The grid's axes that run along x, y and z.
   const Cell axes = grid.has_height && grid.dimensions == 2 ? Cell{0, 2, 1} : Cell{0, 1, 2};

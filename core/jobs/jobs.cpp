@@ -41,10 +41,10 @@ void time_job(const Job& job, const io::Path& folder, const Options& options, Re
   for (int repeat = 0; repeat <= options.repeats; ++repeat) {
     RunResult result;
     const double whole = seconds_for(ranks, [&] {
-      const Simulation simulation(parse_case(job.text, folder / "case.toml"), options.context,
-                                  {.is_single = options.is_single});
-      result = run_to_end(simulation, replacing);
-      cells = simulation.problem().grid.box().count();
+      const ModelRun run(parse_case(job.text, folder / "case.toml"), options.context,
+                         {.is_single = options.is_single});
+      result = run_to_end(run, replacing);
+      cells = run.problem().grid.box().count();
     });
     is_right = is_right && result.summary.passes() &&
                (!job.stored || std::abs(result.summary.stored() / *job.stored - 1) < 1e-4);

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "grid/layout.hpp"
-#include "plot/style.hpp"
+#include "io/result_layout.hpp"
 
 namespace nijimi {
 
@@ -20,9 +20,11 @@ struct FieldInfo {
 
   std::string name;
   std::string units{};
+  std::string long_name{};
+  std::string standard_name{};  // in the CF conventions' table, if that has one
   Place place = Place::centres;
   Role role = Role::frames;
-  plot::Style style = plot::Style::warm;
+  io::Style style = io::Style::warm;
   bool is_state = false;  // a checkpoint must keep it
   int copies = 1;         // in the device's memory; 0 if it is derived, or its model counts it
   bool is_always_double = false;

@@ -76,6 +76,11 @@ class Model {
   virtual void write_state(const std::string& field, const Box& box,
                            std::span<const double> values) = 0;
 
+  // Gives a whole field that results show new values, on a single rank. The balance counts what
+  // that adds. Values that will not do are refused before anything changes.
+  virtual std::vector<std::string> writable_fields() const { return {}; }
+  virtual void change(const std::string& /*field*/, std::span<const double> /*values*/) {}
+
   virtual RestartState restart_state() = 0;
   // What read gave, where read_state gave 0, when that was taken.
   virtual double zero_of_state(const RestartState& /*restart*/) const { return 0; }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/simulation.hpp"
+#include "model/model_run.hpp"
 
 namespace nijimi {
 

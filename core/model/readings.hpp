@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "base/text.hpp"
+
 namespace nijimi {
 
 struct Reading {
@@ -43,6 +45,29 @@ class Readings {
   std::vector<Reading> list_;
 };
 
+// What the readings mean whose names fit a pattern. In the pattern and the label, * is a name.
+struct ReadingKind {
+  enum class Rank {
+    detail,
+    headline,  // in the summary on a terminal
+    curve      // and among the curves that are drawn by default
+  };
+
+  std::string pattern, label, quantity, units;
+  Rank rank = Rank::detail;
+
+  // None if the name does not fit.
+  std::optional<std::string> label_for(const std::string& name) const {
+    const std::size_t star = pattern.find('*');
+    if (star == std::string::npos) return name == pattern ? std::optional(label) : std::nullopt;
+    if (name.size() < pattern.size() || !name.starts_with(pattern.substr(0, star)) ||
+        !name.ends_with(pattern.substr(star + 1)))
+      return std::nullopt;
+    return std::string(label).replace(label.find('*'), 1, name, star,
+                                      name.size() + 1 - pattern.size());
+  }
+};
+
 // The account of one conserved quantity.
 struct Balance {
   // The largest errors that pass, before any allowance for the rounding of each step.
@@ -74,6 +99,11 @@ struct Summary {
     return worst;
   }
   bool passes() const { return std::ranges::all_of(balances, &Balance::passes) && fault.empty(); }
+
+  // Why it does not pass.
+  std::string failure() const {
+    return fault.empty() ? "the balance is out by " + brief(balance()) : fault;
+  }
 
   Readings readings() const {
     Readings all;

@@ -32,9 +32,12 @@ std::optional<int> choose_gpu(int /*place_on_node*/) { return std::nullopt; }
 KokkosSession::KokkosSession(int threads, int place_on_node) {
   host_threads = threads;
   initialise_kokkos(runs_on_gpu() ? 1 : threads, choose_gpu(place_on_node));
+  adopt_this_thread();
 }
 
 KokkosSession::~KokkosSession() { Kokkos::finalize(); }
+
+void adopt_this_thread() { share_kokkos_with_this_thread(); }
 
 std::string backend_name() { return Execution::name(); }
 

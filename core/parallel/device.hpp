@@ -15,6 +15,9 @@ class KokkosSession {
   KokkosSession& operator=(const KokkosSession&) = delete;
 };
 
+// Lets this thread run kernels, though another started Kokkos. Two may not at once.
+void adopt_this_thread();
+
 std::string backend_name();
 std::string kokkos_version();
 bool runs_on_gpu();

@@ -62,4 +62,8 @@ double own_memory_limit() {
   return std::min(left(RLIMIT_AS, pages.front()), left(RLIMIT_DATA, pages.back()));
 }
 
+double host_memory_left(int sharers) {
+  return std::min(shared_memory_limit() / sharers - host_memory_use().now, own_memory_limit());
+}
+
 }  // namespace nijimi

@@ -19,4 +19,7 @@ double shared_memory_limit(const std::filesystem::path& root = "/");
 // What this process's limits on its address space and its data leave.
 double own_memory_limit();
 
+// What this process may still take, if so many share the machine.
+double host_memory_left(int sharers);
+
 }  // namespace nijimi

@@ -1,16 +1,31 @@
 #include "parallel/host_threads.hpp"
 
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
 #include <atomic>
 #include <mutex>
 
+#include "base/heartbeat.hpp"
 #include "base/per_thread.hpp"
 #include "parallel/device.hpp"
 
 namespace nijimi {
+
+void release_host_threads() {
+#ifdef _OPENMP
+  omp_pause_resource_all(omp_pause_soft);
+#endif
+}
+
 void for_each_task_on_host(Count count, const std::function<void(Count)>& task) {
   const int threads = host_thread_count();
   if (threads == 1 || count <= 1) {
-    for (Count n = 0; n < count; ++n) task(n);
+    for (Count n = 0; n < count; ++n) {
+      Heartbeat::beat();
+      task(n);
+    }
     return;
   }
   std::atomic<Count> next = 0;
@@ -23,6 +38,7 @@ void for_each_task_on_host(Count count, const std::function<void(Count)>& task) 
     host_thread = started++;
     for (Count n = 0; host_thread < most_host_threads && (n = next++) < end;) {
       try {
+        Heartbeat::beat();
         task(n);
       } catch (...) {
         const std::lock_guard lock(failing);

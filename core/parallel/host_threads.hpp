@@ -14,6 +14,9 @@ namespace nijimi {
 // What is worth sharing out at once, of work that the host cannot hold whole.
 inline constexpr Count cells_for_all_threads = Count{1} << 22;
 
+// Ends the idle threads that this one has started. The next loop starts new ones.
+void release_host_threads();
+
 // Calls task(n) for n below `count`.
 void for_each_task_on_host(Count count, const std::function<void(Count)>& task);
 

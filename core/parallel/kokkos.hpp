@@ -109,4 +109,14 @@ inline void initialise_kokkos(int threads, std::optional<int> device) {
   Kokkos::initialize(settings);
 }
 
+// Before 3.7, the OpenMP back end is known only to the thread that started it, which must be the
+// first to call this afterwards.
+inline void share_kokkos_with_this_thread() {
+#if KOKKOS_VERSION < 30700 && defined(KOKKOS_ENABLE_OPENMP)
+  if (!Kokkos::is_initialized()) return;
+  static auto* const started = Kokkos::Impl::t_openmp_instance;
+  Kokkos::Impl::t_openmp_instance = started;
+#endif
+}
+
 }  // namespace nijimi

@@ -16,9 +16,7 @@ MemoryUse memory_use(const Context& context) {
 }
 
 double memory_left(const Context& context) {
-  if (runs_on_gpu()) return free_gpu_memory();
-  return std::min(shared_memory_limit() / context.ranks_on_node - host_memory_use().now,
-                  own_memory_limit());
+  return runs_on_gpu() ? free_gpu_memory() : host_memory_left(context.ranks_on_node);
 }
 
 }  // namespace

@@ -7,6 +7,10 @@ namespace nijimi {
 
 Runtime::Runtime(const Communicator& ranks) {
   require_all_launched_ranks(ranks.count());
+  start(ranks);
+}
+
+void Runtime::start(const Communicator& ranks) {
   RankPlacement own = own_placement();
   placements_ = ranks.concatenate(std::vector{own});
   const auto mates = node_mates(placements_, ranks.index());

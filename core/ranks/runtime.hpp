@@ -13,11 +13,15 @@ namespace nijimi {
 class Runtime {
  public:
   explicit Runtime(const Communicator& ranks);
+  // For this process alone, whatever launched it.
+  Runtime() { start({}); }
 
   const Context& context() const { return context_; }
   const std::vector<RankPlacement>& placements() const { return placements_; }
 
  private:
+  void start(const Communicator& ranks);
+
   std::vector<RankPlacement> placements_;
   std::optional<KokkosSession> kokkos_;
   Context context_;

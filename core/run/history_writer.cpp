@@ -13,6 +13,8 @@ class HistoryWriter : public OutputWriter {
 
   bool is_growing() const override { return true; }
 
+  bool needs_readings() const override { return true; }
+
   double checksum(Count frames) const override {
     return checksum_of(
         io::File(path_, io::File::Mode::read).contents().substr(0, length_of_rows(frames)));
@@ -33,11 +35,9 @@ class HistoryWriter : public OutputWriter {
     file_->truncate(kept_);
   }
 
-  void record(Count frame, const Summary& summary) override {
+  void record(Count frame, const Readings& readings) override {
     std::vector<std::string> names{"TIME"};
     std::vector<double> values{model_.clock().time};
-    Readings readings = model_.readings();
-    readings.add(summary.readings());
     for (const Reading& reading : readings) {
       // An earlier release may have begun the file, with fewer columns.
       const bool is_next =

@@ -5,6 +5,8 @@
 #include "base/error.hpp"
 #include "parallel/device.hpp"
 #include "run/end_state.hpp"
+#include "run/result_layout.hpp"
+#include "run/spool.hpp"
 
 namespace nijimi {
 namespace {
@@ -41,20 +43,27 @@ bool is_true_on_first(const Communicator& ranks, const std::function<bool()>& te
 
 }  // namespace
 
-Outputs::Outputs(const Case& problem, Model& model, const RunOptions& options)
-    : case_(problem), model_(model), frames_{problem.output_times()}, is_resumed_(options.resume) {
+Outputs::Outputs(const ModelCase& problem, Model& model, const RunOptions& options)
+    : case_(problem),
+      model_(model),
+      layout_(layout_of(problem, model)),
+      frames_{problem.output_times()},
+      is_resumed_(options.resume) {
   const Output& output = problem.output;
   if (problem.time && !(options.checkpoint.empty() && output.file.empty()))
     provenance_.emplace(problem, model, options);
   if (provenance_ && !options.checkpoint.empty())
     checkpoint_.emplace(options.checkpoint, problem, model, *provenance_);
-  if (!output.file.empty()) writers_.push_back(make_result_writer(problem, model, provenance_));
+  if (!output.file.empty())
+    writers_.push_back(make_result_writer(problem, layout_, model, provenance_));
   if (!output.probes.empty()) writers_.push_back(make_history_writer(problem, model));
   if (!output.maps.empty()) writers_.push_back(make_map_writer(problem, model));
-  for (const Image& image : output.images)
-    writers_.push_back(make_picture_writer(problem, model, image));
+  for (const plot::Choice& image : output.images)
+    writers_.push_back(make_picture_writer(problem, layout_, model, image, is_resumed_));
   if (!options.save.empty())
     writers_.push_back(make_npy_writer(model, options.save, options.save_ring));
+  if (options.kept != nullptr)
+    writers_.push_back(make_result_keeper(layout_, model, *options.kept));
   claim_paths();
 }
 
@@ -149,10 +158,16 @@ void Outputs::plan_resumption() {
   std::ranges::copy_if(frames_.times, std::back_inserter(times),
                        [&](double time) { return time > last * (1 + 1e-9); });
   frames_.times = times;
+  layout_.frames = std::ssize(times);
   if (stored_checksum && checksum() != *stored_checksum)
     throw InputError(
-        "the probes or the GIF's frames have changed since the checkpoint; start again with "
+        "the probes or a picture's frames have changed since the checkpoint; start again with "
         "--force");
+}
+
+bool Outputs::needs_readings() const {
+  return case_.time ? std::ranges::any_of(writers_, &OutputWriter::needs_readings)
+                    : !case_.output.probes.empty();
 }
 
 void Outputs::require_not_past_end(double time) const {
@@ -161,7 +176,10 @@ void Outputs::require_not_past_end(double time) const {
                    " s, but the run has already reached " + brief(time) + " s");
 }
 
-void Outputs::resume() {
+void Outputs::start() {
+  if (case_.time && needs_readings())
+    layout_.readings = describe_readings(case_, readings_of(model_, model_.summary()));
+  for (const auto& writer : writers_) writer->check_readings();
   if (frames_.recorded == 0) return;
   if (is_from_result_) {
     restore_end_state(case_.output.file, model_);
@@ -201,7 +219,8 @@ std::optional<Summary> Outputs::record() {
   const Count frame = frames_.recorded++;
   if (writers_.empty()) return std::nullopt;
   const Summary summary = model_.summary();
-  for (const auto& writer : writers_) writer->record(frame, summary);
+  const Readings readings = needs_readings() ? readings_of(model_, summary) : Readings{};
+  for (const auto& writer : writers_) writer->record(frame, readings);
   return summary;
 }
 

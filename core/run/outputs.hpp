@@ -3,6 +3,7 @@
 #include <list>
 
 #include "io/claim.hpp"
+#include "model/model_run.hpp"
 #include "run/checkpoint.hpp"
 #include "run/output.hpp"
 
@@ -12,7 +13,7 @@ namespace nijimi {
 class Outputs {
  public:
   // Claims them. Refuses a run whose files could not be written, or are another's, or are inputs.
-  Outputs(const Case& problem, Model& model, const RunOptions& options);
+  Outputs(const ModelCase& problem, Model& model, const RunOptions& options);
   ~Outputs();
   Outputs(const Outputs&) = delete;
   Outputs& operator=(const Outputs&) = delete;
@@ -22,8 +23,8 @@ class Outputs {
 
   // Finds where an earlier run left off, if there was one that got anywhere, or refuses to.
   void plan_resumption();
-  // Takes the started model there.
-  void resume();
+  // Learns what the started model reads, and then takes it there.
+  void start();
 
   void open();
   const Frames& frames() const { return frames_; }
@@ -36,16 +37,18 @@ class Outputs {
   void write_checkpoint();
 
   void finish();
+  std::vector<io::Path> results() const;
 
  private:
-  std::vector<io::Path> results() const;
+  bool needs_readings() const;
   double checksum() const;
   void claim_paths();
   void require_not_past_end(double time) const;
   void remove_old_results(bool growing_too) const;
 
-  const Case& case_;
+  const ModelCase& case_;
   Model& model_;
+  io::ResultLayout layout_;
   std::optional<Provenance> provenance_;
   std::vector<std::unique_ptr<OutputWriter>> writers_;
   std::optional<Checkpoint> checkpoint_;

@@ -1,8 +1,11 @@
+#include "io/gdal_notes.hpp"
+#include "io/stored_layout.hpp"
 #include "io/xdmf.hpp"
 #include "parallel/device.hpp"
 #include "run/checkpoint.hpp"
 #include "run/end_state.hpp"
 #include "run/output.hpp"
+#include "run/result_layout.hpp"
 #include "run/write_queue.hpp"
 
 namespace nijimi {
@@ -12,27 +15,21 @@ namespace {
 // A frame gets its time, which marks it as whole, once all have.
 class ResultWriter : public OutputWriter {
  public:
-  ResultWriter(const Case& problem, Model& model, const std::optional<Provenance>& provenance)
+  ResultWriter(const Case& problem, const io::ResultLayout& layout, Model& model,
+               const std::optional<Provenance>& provenance)
       : path_(problem.output.file),
         identity_(problem.identity),
         model_(model),
         provenance_(provenance),
-        layout_{problem.grid, problem.coordinate_system,  0,
-                {},           model.has_single_results(), problem.text},
-        xdmf_(path_, layout_) {
-    for (const FieldInfo& field : model.fields()) {
-      if (field.role != FieldInfo::Role::internal)
-        layout_.fields.push_back(
-            {field.name, field.units, field.role == FieldInfo::Role::frames, field.is_on_ground});
-    }
-  }
+        layout_(layout),
+        xdmf_(path_, layout_) {}
 
   std::vector<io::Path> paths() const override { return {path_, io::xdmf_beside(path_)}; }
   bool is_growing() const override { return true; }
+  bool needs_readings() const override { return layout_.frames > 1; }
 
   // A run that goes on to another end needs a file of another length.
   void prepare(const Frames& frames) override {
-    layout_.frames = std::ssize(frames.times);
     const RestartState restart = model_.restart_state();
     model_.ranks().on_first([&] {
       if (frames.recorded > 0 && std::ssize(io::frame_times(path_)) < frames.recorded)
@@ -58,11 +55,14 @@ class ResultWriter : public OutputWriter {
       if (new_file_) io::put_in_place(path_);
       new_file_.reset();
       if (frames.recorded > 0) xdmf_.write(frames.so_far());
+      io::write_gdal_notes(path_, layout_);
     });
-    values_.emplace(path_, layout_);
+    io::ResultValues& values = values_.emplace(path_, layout_);
+    if (layout_.scene.needs_cell_regions())
+      write_field(values, io::cell_regions, model_.block(), 0);
   }
 
-  void record(Count frame, const Summary& /*summary*/) override {
+  void record(Count frame, const Readings& readings) override {
     if (!values_) return;
     complete_frame();
     const bool is_last = frame + 1 == layout_.frames;
@@ -70,7 +70,8 @@ class ResultWriter : public OutputWriter {
     if (frame == 0) write_fields(*values_, FieldInfo::Role::fixed, frame);
     if (frame == 0 || is_last) write_fields(*values_, FieldInfo::Role::map, frame);
     if (is_last && provenance_) write_end();
-    mark_whole_ = [this, frame, time = model_.clock().time] {
+    mark_whole_ = [this, frame, time = model_.clock().time, row = row_of(layout_, readings)] {
+      values_->write_readings(frame, row);
       values_->write_time(frame, time);
       xdmf_.append(frame, time);
     };
@@ -117,19 +118,23 @@ class ResultWriter : public OutputWriter {
 
   bool is_laid_out() const {
     const io::Hdf5File file(path_, io::Hdf5File::Mode::read);
-    return file.shape("time").at(0) == layout_.frames && file.has_attribute("time", "identity") &&
+    return file.shape("time").at(0) == layout_.frames && file.has("readings") &&
+           file.shape(io::readings_name).at(1) == std::ssize(layout_.readings) &&
            file.text("time", "identity") == identity_;
   }
 
   void write_fields(io::ResultValues& file, FieldInfo::Role role, Count frame) {
-    for (const FieldInfo& field : with_role(model_.fields(), role)) {
-      for (const Box& slab : slabs(field.among(model_.block(), model_.local_grid().grid()))) {
-        std::vector<double> values = queue_.room_for(slab.count());
-        model_.read(field.name, slab, values);
-        queue_.push(std::move(values), [&file, name = field.name, frame, slab](auto written) {
-          file.write(name, frame, slab, written);
-        });
-      }
+    for (const FieldInfo& field : with_role(model_.fields(), role))
+      write_field(file, field.name, field.among(model_.block(), layout_.grid), frame);
+  }
+
+  void write_field(io::ResultValues& file, const std::string& name, const Box& cells, Count frame) {
+    for (const Box& slab : slabs(cells)) {
+      std::vector<double> values = queue_.room_for(slab.count());
+      model_.read(name, slab, values);
+      queue_.push(std::move(values), [&file, name, frame, slab](auto written) {
+        file.write(name, frame, slab, written);
+      });
     }
   }
 
@@ -137,7 +142,7 @@ class ResultWriter : public OutputWriter {
   std::string identity_;
   Model& model_;
   std::optional<Provenance> provenance_;  // if the result is to hold the end state
-  io::ResultLayout layout_;
+  const io::ResultLayout& layout_;
   io::XdmfFile xdmf_;
   std::optional<io::AsideGuard> new_file_;  // on the first rank, until it is in place
   std::optional<io::ResultValues> values_;
@@ -148,9 +153,10 @@ class ResultWriter : public OutputWriter {
 
 }  // namespace
 
-std::unique_ptr<OutputWriter> make_result_writer(const Case& problem, Model& model,
+std::unique_ptr<OutputWriter> make_result_writer(const Case& problem,
+                                                 const io::ResultLayout& layout, Model& model,
                                                  const std::optional<Provenance>& provenance) {
-  return std::make_unique<ResultWriter>(problem, model, provenance);
+  return std::make_unique<ResultWriter>(problem, layout, model, provenance);
 }
 
 }  // namespace nijimi

@@ -8,8 +8,8 @@ Box whole_of(const FieldInfo& field, const Model& model) {
   return field.among(grid.box(field.place), grid);
 }
 
-bool is_held_single(const FieldInfo& field, const Model& model) {
-  return model.is_single() && !field.is_always_double;
+io::Storage storage_of(const FieldInfo& field, const Model& model) {
+  return io::storage_for(model.is_single() && !field.is_always_double);
 }
 
 }  // namespace
@@ -18,7 +18,7 @@ void add_state_arrays(io::Hdf5File& file, const std::string& group, const Model&
   for (const FieldInfo& field : state_of(model.fields())) {
     file.add_array(group + field.name,
                    io::file_shape(whole_of(field, model), model.local_grid().grid().dimensions),
-                   is_held_single(field, model));
+                   storage_of(field, model));
   }
 }
 
@@ -29,7 +29,7 @@ void write_state_arrays(const io::Path& path, const std::string& group, Model& m
     visit_state(model, [&](const FieldInfo& field, const Box& slab, std::span<double> values) {
       model.read_state(field.name, slab, values);
       io::RawArray{structure.start_of(group + field.name), whole_of(field, model).hi,
-                   is_held_single(field, model)}
+                   storage_of(field, model)}
           .write(file, slab, values);
     });
     file.sync();

@@ -109,13 +109,14 @@ class Studier {
       finer.push_back(case_->refined({4}));
 
     Study study{set_up(std::move(case_)), {}};
-    if (is_verified) require_free_outputs(*study.simulation);
+    if (is_verified) require_free_outputs(*study.run);
     for (std::size_t n = 0; n < finer.size(); ++n)
-      convergence_.add(2 << n, run_to_end(*set_up(without_outputs(std::move(finer[n])))));
-    study.result = run_to_end(*study.simulation, options_);
+      convergence_.add(2 << n, run_to_end(*set_up(without_outputs(std::move(finer[n]))),
+                                          {.display = options_.display}));
+    study.result = run_to_end(*study.run, options_);
     if (!is_verified) return study;
     convergence_.add(1, study.result);
-    const std::optional<double> tolerance = study.simulation->problem().tolerance;
+    const std::optional<double> tolerance = study.run->problem().tolerance;
     conclude(study, convergence_.judge(true, tolerance.value_or(1e-2)),
              tolerance ? "use more cells, or leave them out" : "");
     return study;
@@ -144,7 +145,7 @@ class Studier {
         const std::string obstacle =
             verdict.excess > 1 ? obstacle_to_refining(study, step, verdict.excess) : "";
         if (verdict.excess <= 1 || !obstacle.empty()) {
-          if (!writes) study.simulation.reset();
+          if (!writes) study.run.reset();
           if (!writes) study = run_on(laying, true);
           conclude(study, verdict, obstacle);
           return study;
@@ -159,21 +160,25 @@ class Studier {
 
  private:
   static std::unique_ptr<ModelCase> without_outputs(std::unique_ptr<ModelCase> problem) {
-    problem->output = {{}, {}, {}, {}, problem->output.every};
+    problem->drop_output_files();
     return problem;
   }
 
-  std::unique_ptr<Simulation> set_up(std::unique_ptr<ModelCase> problem) {
-    auto simulation = std::make_unique<Simulation>(std::move(problem), context_, method_);
-    for (const std::string& note : simulation->model().notes()) {
+  RunOptions options_without_files() const {
+    return {.display = options_.display, .kept = options_.kept};
+  }
+
+  std::unique_ptr<ModelRun> set_up(std::unique_ptr<ModelCase> problem) {
+    auto run = std::make_unique<ModelRun>(std::move(problem), context_, method_);
+    for (const std::string& note : run->model().notes()) {
       if (told_.insert(note).second) tell_(note);
     }
-    return simulation;
+    return run;
   }
 
   // Before the work on other grids.
-  void require_free_outputs(const Simulation& simulation) const {
-    const std::string obstacle = check_outputs(simulation, options_);
+  void require_free_outputs(const ModelRun& run) const {
+    const std::string obstacle = check_outputs(run, options_);
     context_.ranks.on_first([&] {
       if (!obstacle.empty()) throw InputError(obstacle);
     });
@@ -182,14 +187,14 @@ class Studier {
   Study run_on(const Laying& laying, bool writes) {
     auto problem = case_->refined(laying);
     Study study{set_up(writes ? std::move(problem) : without_outputs(std::move(problem))), {}};
-    study.result = run_to_end(*study.simulation, writes ? options_ : RunOptions{});
+    study.result = run_to_end(*study.run, writes ? options_ : options_without_files());
     // What is there from now on is this study's own.
     if (writes) std::tie(options_.resume, options_.force) = std::pair{false, true};
     return study;
   }
 
   std::string obstacle_to_refining(const Study& study, double step, double excess) const {
-    const Case& problem = study.simulation->problem();
+    const Case& problem = study.run->problem();
     const int dimensions = problem.grid.dimensions;
     const auto cells = static_cast<double>(problem.grid.box().count());
     const double growth = std::pow(step, dimensions);
@@ -200,15 +205,14 @@ class Studier {
         problem.laying.value_or(Laying{}).refinement >= most_refinement)
       return "meeting it would take too many cells, so raise grid.tolerance";
     // The present grid's memory is freed first.
-    return context_.has_memory((1.2 * growth - 1) * study.simulation->model().bytes_needed())
+    return context_.has_memory((1.2 * growth - 1) * study.run->model().bytes_needed())
                ? ""
                : "a finer grid would not fit in the memory";
   }
 
   static std::string shortfall_of(const Study& study, const Convergence::Verdict& verdict) {
     return fmt::format("on {} cells, the error of {} is {:.3g} times what the tolerance allows",
-                       study.simulation->problem().grid.describe_cells(), verdict.worst,
-                       verdict.excess);
+                       study.run->problem().grid.describe_cells(), verdict.worst, verdict.excess);
   }
 
   // With no advice, a missed tolerance is no fault.

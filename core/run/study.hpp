@@ -5,7 +5,7 @@
 namespace nijimi {
 
 struct Study {
-  std::unique_ptr<Simulation> simulation;  // that gave the answer, and wrote the outputs
+  std::unique_ptr<ModelRun> run;  // that gave the answer, and wrote the outputs
   RunResult result;
 };
 

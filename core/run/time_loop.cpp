@@ -1,7 +1,9 @@
 #include "run/time_loop.hpp"
 
+#include "base/heartbeat.hpp"
 #include "base/stopwatch.hpp"
 #include "parallel/device.hpp"
+#include "run/batch_size.hpp"
 #include "run/outputs.hpp"
 #include "run/progress.hpp"
 #include "run/signals.hpp"
@@ -26,13 +28,13 @@ struct BatchStatus {
 
 class TimeLoop {
  public:
-  TimeLoop(const Simulation& simulation, const RunOptions& options)
-      : simulation_(simulation),
-        case_(simulation.problem()),
-        model_(simulation.model()),
+  TimeLoop(const ModelRun& run, const RunOptions& options)
+      : run_(run),
+        case_(run.problem()),
+        model_(run.model()),
         outputs_(case_, model_, options),
-        steps_per_pass_(model_.plan().steps_per_pass),
-        steps_per_batch_(steps_per_pass_) {
+        display_(options.display),
+        batch_(model_.plan().steps_per_pass) {
     model_.ranks().on_first([&] {
       const std::string obstacle = options.force || options.resume ? "" : outputs_.obstacle();
       if (!obstacle.empty()) throw InputError(obstacle);
@@ -41,21 +43,22 @@ class TimeLoop {
   }
 
   RunResult run() {
-    simulation_.start();
-    outputs_.resume();
+    run_.start();
+    outputs_.start();
     const double start = model_.clock().time;
     fence();
     const Stopwatch stopwatch;
     if (case_.time) {
       step_to_end();
     } else {
-      advance(0, 1);
+      solve();
       outputs_.open();
       record_if_due();
     }
     RunResult result{summary_ ? *summary_ : model_.summary(), model_.readings(), 0};
     result.seconds = stopwatch.seconds();
     result.start = start;
+    result.files = outputs_.results();
     outputs_.finish();
     result.stepping_seconds = stepping_seconds_;
     result.output_seconds = stopwatch.seconds() - stepping_seconds_;
@@ -72,6 +75,14 @@ class TimeLoop {
     stepping_seconds_ += stopwatch.seconds();
   }
 
+  void solve() {
+    Progress progress(display_);
+    const Heartbeat heartbeat([&] {
+      if (model_.ranks().is_first()) progress.show_solve();
+    });
+    advance(0, 1);
+  }
+
   void record_if_due() {
     const Frames& frames = outputs_.frames();
     if (frames.recorded < std::ssize(frames.times) &&
@@ -85,29 +96,24 @@ class TimeLoop {
     if (!outputs_.checkpoint().empty()) watch.emplace();
     outputs_.open();
     record_if_due();
-    Progress progress(model_.clock().time, end);
+    const double start = model_.clock().time;
+    Progress progress(display_);
     for (const double stop : outputs_.frames().times) {
       while (model_.clock().time < stop) {
         const Stopwatch stopwatch;
         const Count steps_before = model_.clock().steps;
-        advance(stop, steps_per_batch_);
+        advance(stop, batch_.steps());
         const BatchStatus status = model_.ranks().join(
             BatchStatus{stopwatch.seconds(), since_check_.seconds(), since_checkpoint_.seconds(),
                         watch ? SignalWatch::received() : 0});
         outputs_.attend();
         record_if_due();
-        if (model_.ranks().is_first()) progress.show(model_.clock().time);
-        if (model_.clock().steps - steps_before == steps_per_batch_)
-          adjust_batch(status.batch_seconds);
+        if (model_.ranks().is_first()) progress.show(start, model_.clock().time, end);
+        Heartbeat::beat();
+        batch_.adjust(model_.clock().steps - steps_before, status.batch_seconds);
         if (model_.clock().time < end) attend_to(status);
       }
     }
-  }
-
-  // Batches of steps are short enough to answer a signal promptly, and long enough to cost nothing.
-  void adjust_batch(double seconds) {
-    if (seconds < 0.1) steps_per_batch_ *= 2;
-    if (seconds > 0.5 && steps_per_batch_ > steps_per_pass_) steps_per_batch_ /= 2;
   }
 
   void attend_to(const BatchStatus& status) {
@@ -130,11 +136,12 @@ class TimeLoop {
     }
   }
 
-  const Simulation& simulation_;
-  const Case& case_;
+  const ModelRun& run_;
+  const ModelCase& case_;
   Model& model_;
   Outputs outputs_;
-  Count steps_per_pass_, steps_per_batch_;
+  const Display& display_;
+  BatchSize batch_;
   std::optional<Summary> summary_;  // of the present state, if already taken
   double stepping_seconds_ = 0;
   Stopwatch since_check_, since_checkpoint_;
@@ -142,12 +149,12 @@ class TimeLoop {
 
 }  // namespace
 
-RunResult run_to_end(const Simulation& simulation, const RunOptions& options) {
-  return TimeLoop(simulation, options).run();
+RunResult run_to_end(const ModelRun& run, const RunOptions& options) {
+  return TimeLoop(run, options).run();
 }
 
-std::string check_outputs(const Simulation& simulation, const RunOptions& options) {
-  Outputs outputs(simulation.problem(), simulation.model(), options);
+std::string check_outputs(const ModelRun& run, const RunOptions& options) {
+  Outputs outputs(run.problem(), run.model(), options);
   if (options.resume) outputs.plan_resumption();
   return options.force || options.resume ? "" : outputs.obstacle();
 }

@@ -1,5 +1,6 @@
 #include "solve/solver.hpp"
 
+#include "base/heartbeat.hpp"
 #include "grid/halo.hpp"
 #include "parallel/device.hpp"
 #include "solve/descent.hpp"
@@ -50,6 +51,7 @@ class ConjugateGradients : public Solver {
     const ProfileRegion region("nijimi::solve::iterate");
 
     for (int iteration = 1; iteration <= most_iterations; ++iteration) {
+      Heartbeat::beat();
       multigrid_.cycle();
       const auto step = descent_.step(iteration == 1, unit, u);
       if (!step) return iteration;

@@ -34,8 +34,8 @@ std::vector<std::string> with_sides(const char* along_x, const char* along_y) {
 void expect_as_alone_step_by_step(const std::vector<std::string>& settings,
                                   const Method& method = {}) {
   const Solved together(storm, settings, method);
-  const Simulation simulation(parse_case(storm, "case.toml", settings), Context{}, method);
-  Model& alone = simulation.start();
+  const ModelRun run(parse_case(storm, "case.toml", settings), Context{}, method);
+  Model& alone = run.start();
   while (alone.clock().time < together.clock.time) alone.advance(together.clock.time, 1);
   for (const FieldInfo& field : with_role(alone.fields(), FieldInfo::Role::frames)) {
     const Box all = field.among(together.grid.box(), together.grid);

@@ -28,9 +28,8 @@ TEST(Tools, NoFieldIsCopiedWhileStepping) {
   for (const auto& overrides :
        {std::vector<std::string>{}, std::vector<std::string>{with_inclusion}}) {
     for (const bool is_tuned : {true, false}) {
-      const Simulation simulation(parse_case(plate, "plate.toml", overrides), test_context(),
-                                  {is_tuned});
-      Model& model = simulation.start();
+      const ModelRun run(parse_case(plate, "plate.toml", overrides), test_context(), {is_tuned});
+      Model& model = run.start();
       tools::set_begin_deep_copy_callback(
           [](Space, const char*, const void*, Space, const char*, const void*,
              std::uint64_t bytes) { largest_copy = std::max(largest_copy, bytes); });

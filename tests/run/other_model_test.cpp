@@ -122,9 +122,9 @@ io::Path shared_path(const std::string& name) {
 TEST(OtherModel, ItsTableDecidesTheResultAndTheMemory) {
   PipeCase problem(2 * pipe_cells);
   problem.output.file = shared_path("pipe.h5");
-  const Simulation simulation(problem, test_context());
-  EXPECT_EQ(simulation.model().bytes_needed(), 3 * 8 * simulation.model().local_grid().layout.size);
-  run_to_end(simulation);
+  const ModelRun run(problem, test_context());
+  EXPECT_EQ(run.model().bytes_needed(), 3 * 8 * run.model().local_grid().layout.size);
+  run_to_end(run);
 
   EXPECT_EQ(io::field_names(problem.output.file),
             (std::vector<std::string>{"pressure", "velocity"}));
@@ -135,8 +135,8 @@ TEST(OtherModel, ItsTableDecidesTheResultAndTheMemory) {
 }
 
 TEST(OtherModel, EachBalanceIsReadAndChecked) {
-  const Simulation simulation(PipeCase(5), test_context());
-  Model& model = simulation.start();
+  const ModelRun run(PipeCase(5), test_context());
+  Model& model = run.start();
   EXPECT_TRUE(model.summary().passes());
   if (model.block().contains({0, 0, 0}))
     model.write_state("dye", Box::around({}), std::array{0.25});
@@ -150,8 +150,8 @@ TEST(OtherModel, EachBalanceIsReadAndChecked) {
 TEST(OtherModel, ACheckpointKeepsEveryFace) {
   const PipeCase problem(60);
   const io::Path path = shared_path("pipe.checkpoint");
-  const Simulation first(problem, test_context());
-  const Simulation second(problem, test_context());
+  const ModelRun first(problem, test_context());
+  const ModelRun second(problem, test_context());
   Model& unbroken = first.start();
   Model& resumed = second.start();
   // The far wall becomes a piston, so that its face matters.

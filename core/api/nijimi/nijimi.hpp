@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "nijimi/backend.hpp"
+#include "nijimi/simulation.hpp"
 
 namespace nijimi {
 

@@ -75,12 +75,12 @@ void check_base_state(const Entry& root, AtmosphereCase& problem) {
 std::unique_ptr<ModelCase> read_case(const Entry& root, const io::Path& folder) {
   root.allow_only(
       {"model", "grid", "terrain", "air", "initial", "boundary", "time", "output", "probe"});
-  root["output"].allow_only({"file", "every", "image", "probes", "checkpoint_minutes"});
+  root["output"].allow_only({"file", "every", "times", "image", "probes", "checkpoint_minutes"});
   AtmosphereCase problem;
   ValueReader values(root, problem, folder);
   read_air_grid(root["grid"], values, problem.grid);
   if (!root["time"]) root["time"].refuse("is missing; an atmosphere needs [time] with an end");
-  root["time"].allow_only({"end", "step"});
+  root["time"].allow_only({"start", "end", "step"});
   problem.time = read_time(root["time"]);
 
   read_sides(root["boundary"], problem);

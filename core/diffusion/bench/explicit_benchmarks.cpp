@@ -38,7 +38,7 @@ class Stepping {
 
   struct Run {
     double rate;
-    std::optional<Simulation> simulation;
+    std::optional<ModelRun> solver;
     Model* model;
   };
 
@@ -48,7 +48,7 @@ class Stepping {
     Run run{0, {}, nullptr};
     const double bytes = peak_bytes([&] {
       run.model =
-          &run.simulation.emplace(problem, options_.context, Method{is_tuned, options_.is_single})
+          &run.solver.emplace(problem, options_.context, Method{is_tuned, options_.is_single})
                .start();
     });
     const Timing timing = time_repeats(ranks_, options_.repeats, [&] {

@@ -20,8 +20,8 @@ void time_solve(Results& results, const std::string& name, const DiffusionCase& 
   std::vector<double> times;
   Count iterations = 0;
   const auto solve = [&] {
-    const Simulation simulation(problem, options.context, method);
-    Model& model = simulation.start();
+    const ModelRun run(problem, options.context, method);
+    Model& model = run.start();
     times.push_back(seconds_for(ranks, [&] { model.advance(0, 1); }));
     iterations = model.clock().iterations;
     results.check(name, model.summary().balance() < 1e-4);
@@ -85,8 +85,8 @@ Results laplace(const Options& options) {
 
   Results results;
   const auto end = static_cast<double>(total);
-  const Simulation simulation(problem, options.context, {true, options.is_single});
-  Model& model = simulation.start();
+  const ModelRun run(problem, options.context, {true, options.is_single});
+  Model& model = run.start();
   for (const double expected : published) {
     const std::string name = "CHANGE." + std::to_string(model.clock().steps);
     const double change = largest_change_in_one_step(model, end);

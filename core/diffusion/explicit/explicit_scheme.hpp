@@ -26,15 +26,22 @@ class ExplicitScheme : public TimeScheme<Real> {
     while (clock.time < stop && clock.steps < limit) {
       const auto [span, done] = place_of(clock);
       const double nearest = span.time_after(done);
-      if (nearest == clock.time) {
+      // A caller's sums of short spans miss a step's end by a little.
+      const double slack = 1e-9 * span.length();
+      const Count last =
+          span.period.to <= stop
+              ? span.count
+              : static_cast<Count>((stop + slack - span.period.from) / span.length());
+      if (const double ahead = std::min(span.period.to, stop); ahead - clock.time <= slack) {
+        clock.time = ahead;
+      } else if (std::abs(nearest - clock.time) <= slack && done < last) {
         take(u, clock, span, done,
-             done + std::min(
-                        {limit - clock.steps, span.count - done, audit_.steps_ahead(clock.steps)}));
+             done + std::min({limit - clock.steps, last - done, audit_.steps_ahead(clock.steps)}));
+        clock.time = std::min(clock.time, stop);
       } else {
-        // Implicit steps or an earlier end left the clock between two steps; a short one realigns
-        // it.
-        take(u, clock, {{clock.time, nearest > clock.time ? nearest : span.time_after(done + 1)}},
-             0, 1);
+        // The clock or the stop lies between two steps, so this one is short.
+        const double next = nearest > clock.time + slack ? nearest : span.time_after(done + 1);
+        take(u, clock, {{clock.time, std::min(next, stop)}}, 0, 1);
       }
     }
   }

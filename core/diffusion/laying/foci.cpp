@@ -95,8 +95,7 @@ class NeedsFinder {
       k = material.conductivity_field->unchecked({}, domain_.centre(), 0);
     if (!(k > 0)) return no_limit;
     double pace =
-        horizon_ > 0 ? material.capacity / std::min(horizon_, case_.output.every.value_or(horizon_))
-                     : 0;
+        horizon_ > 0 ? material.capacity / std::min(horizon_, case_.output_interval()) : 0;
     for (const Reaction& reaction : material.reactions) {
       const Point at = domain_.centre();
       const auto response = [&](double u) {

@@ -104,11 +104,8 @@ class DiffusionReader {
   }
 
   Value temperature(const Entry& entry, std::optional<int> side = std::nullopt) {
-    const std::string& unit = case_.temperature_unit;
-    Value value = values_.in(unit.empty()  ? io::unstated_temperature
-                             : unit == "C" ? "degC"
-                                           : unit)
-                      .value(entry, side);
+    const std::string unit = case_.unit_of_u();
+    Value value = values_.in(unit.empty() ? io::unstated_temperature : unit).value(entry, side);
     if (!case_.temperature_unit.empty())
       ValueReader::set_floor(entry, {-case_.kelvin_at_zero(), "is below absolute zero"}, value);
     return value;
@@ -191,7 +188,8 @@ std::unique_ptr<ModelCase> read_case(const Entry& root, const io::Path& folder) 
                    "boundary", "time", "output", "probe"});
   root["grid"].allow_only(
       {"cells", "size", "origin", "labels", "x", "y", "z", "geometry", "tolerance"});
-  root["output"].allow_only({"file", "every", "image", "probes", "fields", "checkpoint_minutes"});
+  root["output"].allow_only(
+      {"file", "every", "times", "image", "probes", "fields", "checkpoint_minutes"});
   DiffusionCase problem;
   ValueReader values(root, problem, folder);
   if (root["grid"]["labels"]) read_labels(root["grid"]["labels"], values, problem);

@@ -89,8 +89,7 @@ Reporter<Real>::Reporter(Physics& physics)
 }
 
 template <class Real>
-std::vector<double> Reporter<Real>::probe_values(const Field<Real>& u, double time,
-                                                 bool may_be_undefined) const {
+std::vector<double> Reporter<Real>::probe_values(const Field<Real>& u, double time) const {
   if (probes_.empty()) return {};
   std::vector<Cell> cells;
   for (const auto& probe : probes_)
@@ -102,7 +101,7 @@ std::vector<double> Reporter<Real>::probe_values(const Field<Real>& u, double ti
   std::span<const double> unread = around;
   for (const auto& probe : probes_) {
     const auto value = [&] { return probe->value(unread, time); };
-    values.push_back(bounded(may_be_undefined ? or_undefined(value) : value()));
+    values.push_back(bounded(or_undefined(value)));
     unread = unread.subspan(probe->cells().count());
   }
   return values;
@@ -118,14 +117,10 @@ void Reporter<Real>::look_for_peaks(const Field<Real>& u, double time) {
   }
   // A surface is hottest just before a pulse ends.
   const double instant = time * (1 - 1e-13);
-  const auto set_surface = [&] {
-    physics_.surface.set_time(Period::at(instant));
-    return 0.0;
-  };
-  add_peaks(probe_values(u, instant, true),
-            solids_.empty() ? Inspection{}
-                            : inspect(physics_, u, instant, {or_undefined(set_surface) == 0, true}),
-            time);
+  add_peaks(
+      probe_values(u, instant),
+      solids_.empty() ? Inspection{} : inspect(physics_, u, instant, {set_instant(instant), true}),
+      time);
 }
 
 template <class Real>
@@ -190,9 +185,30 @@ double Reporter<Real>::scale_of_values(const Field<Real>& u, const Inspection& f
 }
 
 template <class Real>
+bool Reporter<Real>::set_instant(double time) {
+  const double unless_undefined = or_undefined([&] {
+    physics_.surface.set_time(Period::at(time));
+    return 0.0;
+  });
+  return physics_.ranks.min(unless_undefined == 0 ? 1 : 0) > 0;
+}
+
+// Where a side has no value at that instant, the surfaces have none.
+template <class Real>
+Inspection Reporter<Real>::inspect_at(const Field<Real>& u, double time) {
+  if (set_instant(time)) return inspect(physics_, u, time);
+  physics_.surface.set_time(case_.whole_run());
+  Inspection found{inspect(physics_, u, time, {false}).materials,
+                   inspect(physics_, u, time).patches};
+  for (Span& span : found.patches) {
+    if (!span.is_empty()) span.lowest = span.highest = {NAN, {NAN, NAN, NAN}};
+  }
+  return found;
+}
+
+template <class Real>
 void Reporter<Real>::add_surfaces(const Field<Real>& u, double time, Summary& summary) {
-  physics_.surface.set_time(Period::at(time));
-  const Inspection found = inspect(physics_, u, time);
+  const Inspection found = inspect_at(u, time);
   const Extremes range = range_with_surfaces(physics_, u.read_only(), found);
   summary.min = bounded(physics_.reference + range.min);
   summary.max = bounded(physics_.reference + range.max);
@@ -225,10 +241,11 @@ void Reporter<Real>::add_span(Readings& readings, const std::string& prefix,
 }
 
 // An explicit step takes a held value's mean, so u beside it runs half a step ahead. Across half a
-// cell, that would make much of a flow. This leaves the surface at the present time.
+// cell, that would make much of a flow.
 template <class Real>
 std::vector<double> Reporter<Real>::flows_at(const Field<Real>& u, double time,
                                              double explicit_step) {
+  if (!set_instant(time)) return std::vector<double>(case_.patch_count() + 1, NAN);
   const auto flows_for = [&](const TimeAverage& when) {
     physics_.surface.set_time(when);
     return physics_.surface.patch_flows(physics_.ranks, u.read_only());
@@ -247,9 +264,9 @@ std::vector<double> Reporter<Real>::flows_at(const Field<Real>& u, double time,
 
 template <class Real>
 Readings Reporter<Real>::readings(const Field<Real>& u, double time, double explicit_step) {
-  const std::vector<double> probes = probe_values(u, time, false);
+  const std::vector<double> probes = probe_values(u, time);
   const std::vector<double> flows = flows_at(u, time, explicit_step);
-  const Inspection found = inspect(physics_, u, time);
+  const Inspection found = inspect_at(u, time);
   const std::vector<double> watts = powers(u, time);
   if (case_.time) add_peaks(probes, found, time);
 

@@ -14,6 +14,9 @@ class Reporter {
 
   void look_for_peaks(const Field<Real>& u, double time);
 
+  // Once u has been set from outside, the case no longer bounds it.
+  void forget_bounds() { bounds_ = {-INFINITY, INFINITY}; }
+
   // That has come through this rank's faces, by patch.
   void add_heat(std::vector<double> by_patch);
 
@@ -36,7 +39,10 @@ class Reporter {
     }
   };
 
-  std::vector<double> probe_values(const Field<Real>& u, double time, bool may_be_undefined) const;
+  std::vector<double> probe_values(const Field<Real>& u, double time) const;
+  // Of the surface. Returns whether all its conditions have values then.
+  bool set_instant(double time);
+  Inspection inspect_at(const Field<Real>& u, double time);
   double bounded(double value) const { return std::clamp(value, bounds_.min, bounds_.max); }
   std::vector<double> flows_at(const Field<Real>& u, double time, double explicit_step);
   std::vector<double> powers(const Field<Real>& u, double time);

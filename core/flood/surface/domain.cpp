@@ -31,7 +31,7 @@ SparseGrid::Mask checked_mask(const FloodCase& problem, const Context& context,
     const double least_per_cell = std::max(found / (across * across) * bytes_per_cell / 2, 0.375);
     context.require_memory(
         least_per_cell * static_cast<double>(grid.box().count()) / context.ranks.count(),
-        Simulation::job_name(grid));
+        ModelRun::job_name(grid));
   }
   return [&problem](const Box& box) { return data_mask(problem, box); };
 }

@@ -24,28 +24,33 @@ struct ModelCase : Case {
   virtual std::unique_ptr<ModelCase> refined(const Laying& /*laying*/) const {
     throw InputError("this model cannot estimate its errors");
   }
+  virtual bool can_refine() const { return false; }
+
+  // For those who read its results.
+  virtual std::vector<ReadingKind> reading_kinds() const { return {}; }
+  virtual io::Scene scene() const { return {}; }  // but for the probes
 
  private:
   // The model refers to its case, so only what owns both may make one.
-  friend class Simulation;
+  friend class ModelRun;
   virtual std::unique_ptr<Model> make_model(const Context& context, const Method& method) const = 0;
 };
 
 // A case and the model that solves it.
-class Simulation {
+class ModelRun {
  public:
-  Simulation(std::unique_ptr<const ModelCase> problem, const Context& context,
-             const Method& method = {})
+  ModelRun(std::unique_ptr<const ModelCase> problem, const Context& context,
+           const Method& method = {})
       : context_(context), case_(std::move(problem)) {
     const ProfileRegion region("nijimi::simulation::set_up");
     model_ = case_->make_model(context, method);
   }
 
   template <std::derived_from<ModelCase> Particular>
-  Simulation(Particular problem, const Context& context, const Method& method = {})
-      : Simulation(std::make_unique<const Particular>(std::move(problem)), context, method) {}
+  ModelRun(Particular problem, const Context& context, const Method& method = {})
+      : ModelRun(std::make_unique<const Particular>(std::move(problem)), context, method) {}
 
-  const Case& problem() const { return *case_; }
+  const ModelCase& problem() const { return *case_; }
   Model& model() const { return *model_; }
 
   // Refuses a job that is too large for the memory, and else sets the initial state.
