@@ -1,6 +1,7 @@
 #include "commands.hpp"
 #include "io/claim.hpp"
 #include "io/result_file.hpp"
+#include "plot/page.hpp"
 #include "plot/result_picture.hpp"
 
 namespace nijimi::app {
@@ -32,9 +33,8 @@ void draw(PlotArguments& arguments) {
 }
 
 // Such as 1,2,3. A picture's name may come after it.
-template <class Value>
 CLI::Option* add_list(CLI::App& command, const std::string& name, const std::string& about,
-                      const std::function<void(const std::vector<Value>&)>& take) {
+                      const std::function<void(const std::vector<double>&)>& take) {
   return command.add_option_function(name, take, about)->delimiter(',')->allow_extra_args(false);
 }
 
@@ -51,20 +51,27 @@ void add_subject_options(CLI::App& command, PlotArguments& arguments) {
         },
         "A slice here, in metres (three through the extreme value)");
   }
-  add_list<std::string>(
-      command, "--curves", "Readings against time (probes and flows)",
-      [&](const std::vector<std::string>& names) { std::erase(choice.curves.emplace(names), ""); })
-      ->expected(0, CLI::detail::expected_max_vector_size)
+  // Its names are optional, so the word after it may be the picture's.
+  const auto take_curves = [&choice](const std::string& word) {
+    std::vector<std::string>& names = choice.curves.emplace();
+    if (choice.file.empty() && plot::is_picture_name(word))
+      choice.file = word;
+    else if (!word.empty())
+      names = CLI::detail::split(word, ',');
+  };
+  command
+      .add_option_function<std::string>("--curves", take_curves,
+                                        "Readings against time (probes and flows)")
+      ->expected(0, 1)
       ->type_name("[NAME,...]");
 }
 
 void add_look_options(CLI::App& command, plot::Choice& choice) {
-  add_list<double>(command, "--range", "Of the colours, or of the curves' axis",
-                   [&](const std::vector<double>& ends) {
-                     if (ends.size() != 2)
-                       throw InputError("--range takes two numbers, as in 20,100");
-                     choice.range = {ends[0], ends[1]};
-                   })
+  add_list(command, "--range", "Of the colours, or of the curves' axis",
+           [&](const std::vector<double>& ends) {
+             if (ends.size() != 2) throw InputError("--range takes two numbers, as in 20,100");
+             choice.range = {ends[0], ends[1]};
+           })
       ->type_name("LOW,HIGH");
   command
       .add_option_function<std::string>(
@@ -72,8 +79,8 @@ void add_look_options(CLI::App& command, plot::Choice& choice) {
           "By default linear, or sqrt for water")
       ->check(CLI::IsMember(plot::scale_names));
   CLI::Option* levels =
-      add_list<double>(command, "--contours", "Their values (those of the colour bar's ticks)",
-                       [&](const std::vector<double>& values) { choice.contours = values; })
+      add_list(command, "--contours", "Their values (those of the colour bar's ticks)",
+               [&](const std::vector<double>& values) { choice.contours = values; })
           ->type_name("VALUE,...");
   command
       .add_flag_callback(

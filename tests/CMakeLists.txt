@@ -5,7 +5,7 @@ include(GoogleTest)
 add_library(nijimi_kokkos_tests OBJECT
   grid/halo_test.cpp grid/sparse_test.cpp parallel/quick_math_test.cpp run/other_model_test.cpp
   solve/solver_test.cpp)
-target_link_libraries(nijimi_kokkos_tests PRIVATE nijimi_base nijimi_kokkos GTest::gtest)
+target_link_libraries(nijimi_kokkos_tests PRIVATE nijimi_base nijimi_core nijimi_kokkos GTest::gtest)
 
 add_executable(nijimi_tests
   main.cpp solved.cpp
@@ -13,18 +13,17 @@ add_executable(nijimi_tests
   grid/geometry_test.cpp grid/partition_test.cpp
   io/series_test.cpp
   parallel/host_threads_test.cpp parallel/memory_test.cpp parallel/tiles_test.cpp
-  ranks/placement_test.cpp
-  run/error_estimate_test.cpp run/signals_test.cpp run/write_queue_test.cpp
-  $<TARGET_OBJECTS:nijimi_kokkos_tests>)
+  plot/isolines_test.cpp ranks/placement_test.cpp
+  run/error_estimate_test.cpp run/signals_test.cpp run/write_queue_test.cpp)
 target_link_libraries(nijimi_tests PRIVATE
-  nijimi_models nijimi_solve GTest::gtest rapidcheck fmt::fmt)
+  nijimi_kokkos_tests nijimi_models nijimi_solve GTest::gtest rapidcheck fmt::fmt)
 
 if(NIJIMI_GDAL)
   target_sources(nijimi_tests PRIVATE io/handlers_test.cpp)
   target_link_libraries(nijimi_tests PRIVATE GDAL::GDAL hdf5::hdf5 ${hdf5_mpi} PkgConfig::udunits)
 endif()
 if(TARGET nijimi_diffusion)
-  target_sources(nijimi_kokkos_tests PRIVATE diffusion/tools_test.cpp)
+  target_sources(nijimi_kokkos_tests PRIVATE api/simulation_test.cpp diffusion/tools_test.cpp)
   target_sources(nijimi_tests PRIVATE
     diffusion/accuracy_test.cpp diffusion/builtin_test.cpp diffusion/explicit_test.cpp
     diffusion/forcing_test.cpp diffusion/graded_test.cpp diffusion/implicit_test.cpp
@@ -65,8 +64,8 @@ function(add_command_line_test name)
     "NIJIMI=$<TARGET_FILE:nijimi>;NIJIMI_MPIEXEC=${MPIEXEC_EXECUTABLE};NIJIMI_GDAL=${NIJIMI_GDAL};\
 NIJIMI_SANITIZE=${NIJIMI_SANITIZE}")
 endfunction()
-foreach(name atmosphere builtin checkpoints commands effective estimates examples files floods gis
-    machines outputs rasters)
+foreach(name atmosphere builtin checkpoints commands conventions effective estimates examples files
+    floods gis machines outputs pictures rasters released terminal)
   add_command_line_test(${name})
 endforeach()
 

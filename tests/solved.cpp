@@ -14,7 +14,9 @@ Context& test_context() {
 }
 
 Solved::Solved(std::unique_ptr<ModelCase> problem, const Method& method) {
-  problem->output = {{}, {}, {}, {}, problem->output.every, problem->output.fields};
+  Output& output = problem->output;
+  output.file = output.probes = output.maps = std::filesystem::path();
+  output.images.clear();
   const auto [run, result] = run_study(std::move(problem), test_context(), method, {},
                                        [&](const std::string& note) { notes += note; });
   grid = run->problem().grid;

@@ -92,7 +92,8 @@ std::optional<double> parse_number(std::string_view text) {
 
 std::string suggestion(std::string_view word, const std::vector<std::string>& choices) {
   const std::string lower = lower_case(word);
-  const auto distance = [&](const std::string& choice) -> std::size_t {
+  const auto distance = [&](const std::string& spelt) -> std::size_t {
+    const std::string choice = lower_case(spelt);
     const std::size_t edits = edit_distance(lower, choice);
     const bool is_abridged = std::min(lower.size(), choice.size()) > 3 &&
                              (choice.starts_with(lower) || lower.starts_with(choice));

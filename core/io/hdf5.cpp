@@ -268,7 +268,7 @@ double Hdf5File::number(const std::string& owner, const std::string& name) const
 }
 
 bool Hdf5File::has(const std::string& name) const {
-  return checked(H5Lexists(file_, name.c_str(), H5P_DEFAULT)) > 0;
+  return checked(H5LTpath_valid(file_, name.c_str(), false)) > 0;
 }
 
 bool Hdf5File::has_attribute(const std::string& owner, const std::string& name) const {

@@ -167,7 +167,7 @@ std::vector<double> frame_times(const Path& path) {
 
 std::vector<double> stored_readings(const Path& path, Count frames) {
   const Hdf5File file(path, Hdf5File::Mode::read);
-  if (!file.has("readings")) return {};
+  if (!file.has(readings_name)) return {};
   const Count columns = file.shape(readings_name).at(1);
   std::vector<double> values(frames * columns);
   file.read(readings_name, {0, 0}, {frames, columns}, values);

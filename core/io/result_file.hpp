@@ -12,7 +12,7 @@
 namespace nijimi::io {
 
 // Of a grid over terrain: the x, y and z of each cell's corners. In x–z, it is one cell thick.
-inline constexpr const char* corners_name = "mesh/corners";
+inline constexpr const char* corners_name = "nijimi/corners";
 Cell corner_counts(const Grid& grid);
 
 bool is_result_name(const Path& path);

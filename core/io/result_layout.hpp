@@ -70,7 +70,7 @@ struct Scene {
 };
 
 // The name by which a model or a result is asked for the index of each cell's region.
-inline constexpr const char* cell_regions = "scene/regions";
+inline constexpr const char* cell_regions = "nijimi/regions";
 
 struct ResultLayout {
   Grid grid;

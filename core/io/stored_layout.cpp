@@ -36,7 +36,7 @@ namespace {
 using Json = nlohmann::json;
 
 // Its attribute `parts` says, in JSON, how many of them each part takes in turn.
-constexpr const char* points_name = "scene/points";
+constexpr const char* points_name = "nijimi/scene";
 
 void add_scene(Hdf5File& file, const ResultLayout& layout) {
   std::vector<double> numbers;
@@ -137,7 +137,7 @@ Grid read_grid(const Path& result, const Hdf5File& file) {
   const std::string geometry = text_or_none(file, "/", "geometry");
   if (!geometry.empty())
     grid.coordinates = geometry == "spherical" ? Coordinates::spherical : Coordinates::cylindrical;
-  if (!file.has("mesh")) return grid;
+  if (!file.has(corners_name)) return grid;
   std::vector<double> elevations(grid.ground_of(grid.box()).count());
   StoredField(result, "elevation", 0).read(grid.ground_of(grid.box()), elevations);
   grid.elevations = std::make_shared<const std::vector<double>>(std::move(elevations));
@@ -161,7 +161,7 @@ ResultLayout read_layout(const Path& result) try {
   ResultLayout layout{read_grid(result, file)};
   layout.start = start_in(file.text("time", "units"));
   layout.frames = file.shape("time").at(0);
-  if (file.has("scene"))
+  if (file.has(points_name))
     read_scene(file, layout);
   else
     layout.fields = first_release_fields(result, file.text("/", "field"));
@@ -171,7 +171,7 @@ ResultLayout read_layout(const Path& result) try {
     field.is_on_ground = file.has_attribute(field.name, "place");
     field.has_frames = std::ssize(file.shape(field.name)) > layout.dimensions_of(field);
   }
-  if (file.has("readings"))
+  if (file.has(readings_name))
     Json::parse(file.text(readings_name, "columns")).get_to(layout.readings);
   return layout;
 } catch (const Json::exception& error) {

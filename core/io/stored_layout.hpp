@@ -9,7 +9,7 @@
 namespace nijimi::io {
 
 // With a row for each frame, and a column for each of the layout's readings.
-inline constexpr const char* readings_name = "readings/values";
+inline constexpr const char* readings_name = "nijimi/readings";
 
 // After the fields have been added.
 void add_picture_parts(Hdf5File& file, const ResultLayout& layout);

@@ -32,7 +32,7 @@ Multiple multiple_for(std::span<const Multiple> multiples, double span, double l
   return chosen;
 }
 
-Multiple duration_for(double end) { return multiple_for(durations, end, end < 60 ? 0.2 : 3); }
+Multiple duration_for(double end) { return multiple_for(durations, end, end < 10 ? 0.2 : 3); }
 
 std::string with_minus(std::string number) {
   return number.starts_with('-') ? number.replace(0, 1, "−") : number;
@@ -106,7 +106,8 @@ std::vector<Tick> ticks_up(const Panel& panel) { return panel.up.ticks(panel.are
 }  // namespace
 
 double Axis::part(double value) const {
-  if (scale == Scale::log) return value > 0 ? std::log(value / low) / std::log(high / low) : -1e3;
+  if (scale == Scale::log)
+    return value > 0 ? (std::log(value) - std::log(low)) / (std::log(high) - std::log(low)) : -1e3;
   const double even = (value - low) / (high - low);
   return scale == Scale::sqrt ? std::copysign(std::sqrt(std::abs(even)), even) : even;
 }

@@ -6,7 +6,7 @@ void ValueRange::add(std::span<const double> values) {
   for (const double value : values) {
     if (!std::isfinite(value)) continue;
     all.add(value);
-    if (value > 0) positive.add(value);
+    if (value > 1e-280) positive.add(value);  // no axis can be laid over less
   }
 }
 

@@ -8,7 +8,7 @@
 namespace nijimi {
 namespace {
 
-constexpr const char* end_group = "end_state/";
+constexpr const char* end_group = "nijimi/end_state/";
 
 bool frames_show_state(const Model& model) {
   return std::ranges::all_of(state_of(model.fields()), [](const FieldInfo& field) {

@@ -118,7 +118,7 @@ class ResultWriter : public OutputWriter {
 
   bool is_laid_out() const {
     const io::Hdf5File file(path_, io::Hdf5File::Mode::read);
-    return file.shape("time").at(0) == layout_.frames && file.has("readings") &&
+    return file.shape("time").at(0) == layout_.frames && file.has(io::readings_name) &&
            file.shape(io::readings_name).at(1) == std::ssize(layout_.readings) &&
            file.text("time", "identity") == identity_;
   }

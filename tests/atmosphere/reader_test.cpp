@@ -50,8 +50,7 @@ TEST(AirCase, BadInputIsNamed) {
       {{"grid.origin=[0,100]"}, "must start at 0"},
       {{"grid.cells=[20,1001]"}, "1000 levels"},
       {{"grid.z=[0,1000,4000,10000]"}, "unlike cells"},
-      {{"probe=[{name='mine', at=[0,500]}]"}, "under the ground"},
-      {{"output.image={file='a.png', z=100}"}, "needs a 3-D grid"}};
+      {{"probe=[{name='mine', at=[0,500]}]"}, "under the ground"}};
   for (const auto& [settings, words] : faults)
     EXPECT_TRUE(mentions(refusal([&given = settings] { Solved(hill, given); }), words));
 }

@@ -94,7 +94,8 @@ def write_flood():
 
 def flood_fields():
     with h5py.File("out.h5") as result:
-        return {name: np.nan_to_num(result[name][:] + 0.0, nan=-1).tobytes() for name in result}
+        names = result.keys() - {"nijimi"}
+        return {name: np.nan_to_num(result[name][:] + 0.0, nan=-1).tobytes() for name in names}
 
 
 def flood_readings(report):

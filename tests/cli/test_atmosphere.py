@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 import xarray
 from conftest import EXAMPLES, PROGRAM, command, nijimi, refusal
+from pictures import is_grey, panels_of
 from PIL import Image
-from test_examples import plot_area
 
 STORM = """
 model = "atmosphere"
@@ -131,8 +131,8 @@ def test_a_stopped_run_goes_on_with_the_same_bits():
 
 def test_a_section_shows_the_ground_where_it_is():
     nijimi("run", "case.toml", *SECTION, "--set=output.image='w.png'")
-    area = plot_area("w.png")
-    is_ground = (np.ptp(area, axis=2) == 0) & (area[..., 0] < 128)
+    area = panels_of("w.png")[0]
+    is_ground = is_grey(area) & (area[..., 0] == 102)
     centres = np.arange(-11500, 12000, 1000)
     heights = 6000 * is_ground.mean(axis=0)[(centres + 12000) * area.shape[1] // 24000]
     assert np.allclose(heights, 1500 * np.exp(-((centres / 4000) ** 2)), atol=20)

@@ -4,21 +4,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import EXAMPLES, needs_gdal, nijimi
+from pictures import is_grey, panels_of
 from PIL import Image
-
-
-def plot_area(path):
-    """The pixels of a picture's last frame within its axes, which leaves out the colour bar."""
-    picture = Image.open(path)
-    picture.seek(getattr(picture, "n_frames", 1) - 1)
-    pixels = np.array(picture.convert("RGB"), int)
-    is_ink = (pixels == pixels[..., :1]).all(axis=2) & (pixels[..., 0] < 50)
-    # Only the axes' frame has 100 dark pixels in a row.
-    is_line = np.lib.stride_tricks.sliding_window_view(is_ink, 100, axis=1).all(axis=2)
-    top, bottom = np.flatnonzero(is_line.any(axis=1))[[0, -1]]
-    left = is_line[top].argmax()
-    right = left + is_ink[top, left:].argmin() - 1
-    return pixels[top + 1 : bottom, left + 1 : right]
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in Path(EXAMPLES).glob("*.toml")))
@@ -30,10 +17,9 @@ def test_example_runs_and_draws(name):
     pictures = [*Path("examples").glob("*.png"), *Path("examples").glob("*.gif")]
     assert pictures
     for path in pictures:
-        area = plot_area(path)
-        is_coloured = np.ptp(area, axis=2) > 0
-        if is_coloured.sum(axis=0).mean() < 10:  # a curve, which spans the axes
-            assert is_coloured.any(axis=0).all()
+        area = panels_of(path)[0]
+        is_coloured = ~is_grey(area)
+        if is_coloured.mean() < 0.05 and is_coloured.any(axis=0).mean() > 0.97:  # curves
             assert is_coloured.any(axis=1).mean() > 0.25
         else:
             assert len(np.unique(area[is_coloured], axis=0)) > 20

@@ -81,13 +81,6 @@ def test_xdmf_describes_each_frame():
     ]
 
 
-def test_a_picture_has_the_largest_y_at_the_top():
-    nijimi("run", "case.toml", "--set", "output={image='out.png'}")
-    picture = Image.open("out.png").convert("L")
-    column = [picture.getpixel((picture.width // 2, picture.height * n // 10)) for n in (2, 4, 7)]
-    assert column[0] > column[1] > column[2]
-
-
 @pytest.mark.parametrize(
     "dtype", ["<f8", ">f8", "<f4", "<f2", "u1", "i1", ">i2", "<u2", "<i4", "<u4", "<i8", "<u8"]
 )

@@ -140,11 +140,16 @@ def test_outputs_do_not_change_the_depths():
     assert Path("all.npy").read_bytes() == Path("none.npy").read_bytes()
 
 
+def stored_readings():
+    with h5py.File("out.h5") as result:
+        return result["nijimi/readings"][:]
+
+
 @pytest.mark.parametrize("precision", ["double", "single"])
 def test_a_resumed_flood_has_the_same_bits(precision):
     write_flood()
     unbroken = nijimi("run", "case.toml", "--precision", precision)
-    fields = flood_fields()
+    fields, history = flood_fields(), stored_readings()
     Path("out.csv").write_text("")
     process = start("--force", "--precision", precision, rows=30)
     process.send_signal(signal.SIGTERM)
@@ -152,6 +157,7 @@ def test_a_resumed_flood_has_the_same_bits(precision):
     resumed = nijimi("run", "case.toml", "--resume", "--precision", precision)
     assert flood_fields() == fields
     assert flood_readings(resumed) == pytest.approx(flood_readings(unbroken), rel=1e-12)
+    np.testing.assert_allclose(stored_readings(), history, rtol=1e-12, atol=1e-13)
 
 
 FORMAT_1_ARRAYS = """arrival_time depth initial_volume max_depth max_speed river_discharge river_velocity

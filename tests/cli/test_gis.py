@@ -59,7 +59,7 @@ def refused(*settings):
 
 
 def field(name):
-    with xarray.open_dataset("out.h5", engine="netcdf4") as result:
+    with xarray.open_dataset("out.h5", engine="netcdf4", decode_times=False) as result:
         return result[name].values
 
 

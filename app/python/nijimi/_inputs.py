@@ -61,7 +61,9 @@ class Inputs(ExitStack):
 
     def settings(self, values: Mapping[str, Any]) -> list[str]:
         """As --set takes them."""
-        return [f"{key}={self._toml(value, key)}" for key, value in values.items() if value is not None]
+        return [
+            f"{key}={self._toml(value, key)}" for key, value in values.items() if value is not None
+        ]
 
     def add_field(self, values: Any, key: str) -> str:
         array = in_file_order(values)
@@ -77,7 +79,11 @@ class Inputs(ExitStack):
             series = (own_times(series), series)
         elif is_array(series):
             series = np.asarray(series).T
-        if len(series) != 2 or np.ndim(series[1]) != 1 or np.shape(series[0]) != np.shape(series[1]):
+        if (
+            len(series) != 2
+            or np.ndim(series[1]) != 1
+            or np.shape(series[0]) != np.shape(series[1])
+        ):
             raise _core.InputError(f"{key}: a series is (times, values), of one length")
         rows = zip(times_in_words(series[0]), in_file_order(series[1]).tolist())
         name = f"<{key}>.csv"
@@ -108,7 +114,11 @@ class Inputs(ExitStack):
             )
             return "{" + ", ".join(parts) + "}"
         if isinstance(value, list | tuple | range):
-            return "[" + ", ".join(self._toml(part, f"{key}.{n}") for n, part in enumerate(value)) + "]"
+            return (
+                "["
+                + ", ".join(self._toml(part, f"{key}.{n}") for n, part in enumerate(value))
+                + "]"
+            )
         if isinstance(value, str | os.PathLike):
             return json.dumps(os.fspath(value), ensure_ascii=False)
         if isinstance(value, datetime.date):

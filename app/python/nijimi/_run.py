@@ -76,7 +76,11 @@ class Result:
         found = self._found
         variables = {"time": ("time", found["times"], found["dataset"][0]["time"][2])}
         for (name, label, units), values in zip(found["columns"], found["rows"].T):
-            variables[name] = ("time", values, {"long_name": label} | ({"units": units} if units else {}))
+            variables[name] = (
+                "time",
+                values,
+                {"long_name": label} | ({"units": units} if units else {}),
+            )
         return _dataset(variables, {})
 
 
