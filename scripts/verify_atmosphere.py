@@ -82,7 +82,7 @@ def density_current(run: Runner) -> Figures:
     result = run("./density-current", {"time.step": 1})
     theta, u, w = (result[name][-1] for name in ("theta_change", "u", "w"))
     last = np.flatnonzero(theta[0] < -1)[-1]
-    front = np.interp(-1, theta[0, last : last + 2], result["x"][last : last + 2])
+    front = float(np.interp(-1, theta[0, last : last + 2], result["x"][last : last + 2]))
     yield Figure("least θ′", theta.min(), -9.77, 0.4)
     yield Figure("front", front, 15537, 250)
     yield within_part("greatest u", u.max(), 36.46, 0.04)

@@ -1,3 +1,4 @@
+#include "atmosphere/base_profile.hpp"
 #include "atmosphere/case.hpp"
 #include "atmosphere/kind.hpp"
 #include "bench/baselines.hpp"
@@ -47,6 +48,7 @@ AtmosphereCase storms(int size, int levels, bool is_moist, bool mixes) {
   problem.has_eddies = mixes;
   problem.absorber = {15e3, 0.2};
   problem.time = Time{1e9, std::nullopt, "", Scheme::automatic};
+  problem.profile = std::make_shared<const BaseProfile>(problem);
   return problem;
 }
 

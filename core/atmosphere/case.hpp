@@ -33,6 +33,8 @@ enum class Clouds { kessler, no_rain };
 enum class Mixed { changes, whole };
 enum class Friction { slip, no_slip, rough };
 
+class BaseProfile;
+
 struct AtmosphereCase : ModelCase {
   static constexpr int most_levels = 1000;
   static constexpr Count most_columns = Count{1} << 28;
@@ -59,6 +61,7 @@ struct AtmosphereCase : ModelCase {
     double from = 0, rate = 0;
   } absorber;
 
+  std::shared_ptr<const BaseProfile> profile;  // of `air`
   std::vector<std::string> notes;
 
   int levels() const { return grid.cells[grid.vertical()]; }

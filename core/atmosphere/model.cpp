@@ -21,7 +21,7 @@ class AtmosphereModel : public Model {
   AtmosphereModel(const AtmosphereCase& problem, const Context& context)
       : case_(problem),
         domain_(problem, context.ranks),
-        profile_(problem),
+        profile_(*problem.profile),
         longest_step_(longest_step(problem, profile_)) {
     for (const Probe& probe : problem.probes) probes_.push_back(probe_terms(problem, probe));
   }
@@ -184,7 +184,7 @@ class AtmosphereModel : public Model {
 
   const AtmosphereCase& case_;
   Domain domain_;
-  BaseProfile profile_;
+  const BaseProfile& profile_;
   double longest_step_;
   std::vector<ProbeTerms> probes_;
   std::unique_ptr<Live> live_;

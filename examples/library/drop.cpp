@@ -1,4 +1,4 @@
-// Spreads a drop in a View of its own, and then runs the case file that it is given.
+// Spreads a drop in a View of its own, and one in a rod. Then runs any case file that it is given.
 
 #include <iostream>
 #include <nijimi/nijimi.hpp>
@@ -12,6 +12,14 @@ int main(int count, char** arguments) try {
   double centre = 0;
   Kokkos::deep_copy(centre, Kokkos::subview(u, 46, 46));
   std::cout << "CENTRE=" << centre << "\n";
+
+  auto rod = nijimi::Simulation::from_text(R"(
+    grid = { cells = [4], size = [1] }
+    material = [{ conductivity = 1 }]
+    time.end = 10)");
+  rod.write("u", std::vector<double>{0, 1, 0, 0});
+  rod.advance(10);
+  std::cout << "ROD=" << rod.read("u")[0] << "\n";
 
   if (count < 2) return 0;
   for (const auto& [name, value] : nijimi::run_case(arguments[1]))

@@ -18,8 +18,9 @@ TIMES = np.arange(10.0, 310.0, 10.0)
 
 def logged() -> NDArray[np.float64]:
     reach = 2 * np.sqrt(45 / CAPACITY * TIMES)
-    exact = np.array([20 + 80 * erfc(place / reach) for place in SENSORS.values()], float)
-    return exact + np.random.default_rng(1).normal(0, 0.2, exact.shape)
+    log = np.array([20 + 80 * erfc(place / reach) for place in SENSORS.values()])
+    log += np.random.default_rng(1).normal(0, 0.2, log.shape)
+    return log
 
 
 def computed(conductivity: float) -> NDArray[np.float64]:

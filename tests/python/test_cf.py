@@ -69,6 +69,7 @@ def test_results_conform(example, overrides):
         (2056, 8, 47),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*PROJ string")
 def test_a_grid_mapping_says_what_its_wkt_does(code, longitude, latitude):
     system = pyproj.CRS(code)
     x, y = pyproj.Proj(system)(longitude, latitude)
@@ -80,5 +81,8 @@ def test_a_grid_mapping_says_what_its_wkt_does(code, longitude, latitude):
         {"model": "flood", "terrain": terrain, "time": {"end": 1}}
     ).fields.crs.attrs
     del mapping["crs_wkt"]
-    place = pyproj.Proj(pyproj.CRS.from_cf(mapping))(longitude, latitude)
+    described = pyproj.CRS.from_cf(mapping).to_dict()
+    # The conventions have no angle for an oblique grid. pyproj takes 0, and PROJ the azimuth.
+    described.pop("gamma", None)
+    place = pyproj.Proj(described)(longitude, latitude)
     assert place == pytest.approx((x, y), abs=0.01)

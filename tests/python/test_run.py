@@ -33,6 +33,8 @@ def test_a_run_gives_what_the_program_prints_and_writes(name, overrides):
     )
     assert Path("own.nc") in result.files
     with xarray.open_dataset("out.nc") as written:
+        # A file's times also carry what resuming needs.
+        written.time.attrs = {key: written.time.attrs[key] for key in result.fields.time.attrs}
         xarray.testing.assert_identical(
             result.fields.drop_attrs(deep=False), written.drop_attrs(deep=False)
         )

@@ -21,8 +21,8 @@ FIELD_KEYS = frozenset(
 FILE_KEYS = frozenset(["file", "labels"])
 
 
-def is_array(value: object) -> bool:
-    return hasattr(value, "__array__") and np.ndim(value) > 0  # type: ignore[arg-type]
+def is_array(value: Any) -> bool:
+    return hasattr(value, "__array__") and np.ndim(value) > 0
 
 
 def in_file_order(values: Any) -> NDArray[Any]:
@@ -30,8 +30,8 @@ def in_file_order(values: Any) -> NDArray[Any]:
     if hasattr(values, "dims") and set(values.dims) <= set("zyx"):
         values = values.sortby([axis for axis in values.dims if axis in values.coords])
         values = values.transpose(*sorted(values.dims, reverse=True))
-    if np.ma.is_masked(values):
-        return np.asarray(values.astype(float).filled(np.nan))
+    if isinstance(values, np.ma.MaskedArray) and values.mask.any():
+        return np.asarray(np.where(values.mask, np.nan, values.data))
     return np.asarray(values)
 
 

@@ -39,7 +39,7 @@ std::optional<double> overturning_height(const BaseProfile& profile) {
 
 // What can be told only from the air at every height.
 void check_base_state(const Entry& root, AtmosphereCase& problem) {
-  const BaseProfile profile(problem);
+  const BaseProfile& profile = *problem.profile;
   bool has_wind = false;
   bool is_supersaturated = false;
   for (std::size_t row = 0; row < profile.rows().size(); ++row) {
@@ -89,6 +89,7 @@ std::unique_ptr<ModelCase> read_case(const Entry& root, const io::Path& folder) 
   read_air(root["air"], problem);
   read_disturbance(root["initial"], values, problem);
   read_layers(root["boundary"], problem);
+  problem.profile = std::make_shared<const BaseProfile>(problem);
   check_base_state(root, problem);
   if (root["probe"]) read_probes(root["probe"], values, problem);
   read_output(root["output"], values, problem);
