@@ -17,8 +17,9 @@ struct PlotArguments {
 void draw(PlotArguments& arguments) {
   plot::Choice& choice = arguments.choice;
   if (!io::is_result(arguments.result))
-    throw InputError(arguments.result.string() +
-                     " is not a result; a run writes one if its case has output.file");
+    throw InputError(
+        arguments.result.string() +
+        " is not a result as nijimi writes it; a run gives one if its case has output.file");
   choice.origin = choice.file.string();
   plot::require_consistent(choice);
   if (choice.curves && arguments.time)

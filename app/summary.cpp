@@ -104,7 +104,8 @@ std::string verdict_in_words(const Study& study) {
       fmt::format("CHECK=PASS means that no {} was made or lost", fmt::join(names, " or "));
   if (problem.tolerance) {
     return fmt::format(
-        "{}, and that each estimated error is within {:.3g}% of its reading's scale. It does not "
+        "{}, and that each finite error is estimated within {:.3g}% of its reading's scale. It "
+        "does not "
         "mean that the case's properties and boundaries are right.",
         conserved, 100 * *problem.tolerance);
   }
@@ -137,6 +138,7 @@ std::string files_in_words(const std::vector<io::Path>& files) {
 
 std::string summary_of(const Study& study) {
   std::string text = heading_of(study) + "\n";
+  if (study.run->problem().time) text += "At the end, but for peaks:\n";
   const std::vector<Row> rows = headlines_of(study);
   std::size_t width = 0;
   for (const Row& row : rows) width = std::max(width, row.label.size());

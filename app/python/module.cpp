@@ -10,6 +10,7 @@
 #include "base/version.hpp"
 #include "effective.hpp"
 #include "io/cf.hpp"
+#include "io/unit.hpp"
 #include "models.hpp"
 #include "run/live_run.hpp"
 #include "run/result_layout.hpp"
@@ -21,7 +22,7 @@ namespace nijimi::python {
 namespace {
 
 using Words = std::vector<std::string>;
-using Files = std::map<std::string, io::Path>;  // that stand in for those of these names
+using Files = io::StandIns::Table;
 
 // With no file, the overrides are the whole case.
 std::unique_ptr<ModelCase> case_of(const std::optional<io::Path>& file, const Words& overrides) {
@@ -129,6 +130,17 @@ nb::tuple effective(const io::Path& image, const Files& files,
   return nb::make_tuple(result.fractions, axes);
 }
 
+// The scale and the offset.
+nb::tuple conversion(const std::string& stated, const std::string& wanted, const std::string& key) {
+  std::optional<io::Conversion> found = io::Conversion{};
+  if (!stated.empty() && !wanted.empty())
+    call([&] { found = io::find_conversion(stated, wanted); });
+  if (!found)
+    throw InputError(key + ": its unit, '" + stated + "', cannot be converted to " + wanted +
+                     "; .values gives the bare numbers");
+  return nb::make_tuple(found->scale, found->offset);
+}
+
 class Simulation {
  public:
   Simulation(const std::optional<io::Path>& file, const Words& overrides, const Files& files,
@@ -170,14 +182,19 @@ class Simulation {
     return names;
   }
 
-  std::vector<Count> shape(const std::string& field) const {
-    return run_->layout().shape_of(run_->field(field));
+  // Along each of its axes, x first.
+  std::vector<std::vector<double>> centres(const std::string& field) const {
+    std::vector<std::vector<double>> all(run_->layout().dimensions_of(run_->field(field)));
+    for (int axis = 0; axis < std::ssize(all); ++axis)
+      all[axis] = run_->layout().grid.centres_along(axis);
+    return all;
   }
+  std::string units(const std::string& field) const { return run_->field(field).units; }
 
   nb::object read(const std::string& field) {
     std::vector<double> values;
     call([&] { values = run_->read(field); });
-    return array_of(std::move(values), shape(field));
+    return array_of(std::move(values), run_->layout().shape_of(run_->field(field)));
   }
 
   nb::tuple dataset() {
@@ -213,6 +230,9 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   const nb::exception<RunFailure> run_failure(module, "RunFailure", PyExc_RuntimeError);
   module.attr("version") = version;
   module.attr("backend") = backend_name();
+  nb::class_<io::StandIn>(module, "StandIn")
+      .def(nb::init<io::Path, std::vector<std::vector<double>>, std::string>());
+  module.def("conversion", python::conversion);
   module.def("end_session", python::end_session);
   module.def("run", python::run);
   module.def("effective", python::effective);
@@ -225,7 +245,8 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
       .def_ro("notes", &Simulation::notes)
       .def("advance_to", &Simulation::advance_to)
       .def("readings", &Simulation::readings)
-      .def("shape", &Simulation::shape)
+      .def("centres", &Simulation::centres)
+      .def("units", &Simulation::units)
       .def("read", &Simulation::read)
       .def("dataset", &Simulation::dataset)
       .def("write", &Simulation::write);

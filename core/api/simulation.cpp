@@ -44,10 +44,7 @@ std::vector<std::int64_t> Simulation::shape(const std::string& field) const {
 std::vector<double> Simulation::centres(const std::string& axis) const {
   const Grid& grid = run_->layout().grid;
   for (int own = 0; own < grid.dimensions; ++own) {
-    if (grid.axis_name(own) != axis) continue;
-    std::vector<double> all(grid.cells[own]);
-    for (int n = 0; n < grid.cells[own]; ++n) all[n] = grid.coordinate(own, n + 0.5);
-    return all;
+    if (grid.axis_name(own) == axis) return grid.centres_along(own);
   }
   throw InputError("the grid has no axis " + axis);
 }

@@ -21,7 +21,7 @@ const FieldTable& shown_fields() {
       row("v", "m/s", "wind along y", "y_wind", frames, warm),
       row("theta_change", "K", "change in potential temperature", "", frames, diverging),
       row("pressure_change", "Pa", "change in pressure", "", frames, diverging),
-      row("vapour", "kg/kg", "vapour", "humidity_mixing_ratio", frames, layer),
+      row("vapour", "kg/kg", "vapour", "humidity_mixing_ratio", frames, warm),
       row("cloud", "kg/kg", "cloud water", "cloud_liquid_water_mixing_ratio", frames, layer),
       row("rain", "kg/kg", "rain water", "", frames, layer),
       row("rainfall", "mm", "rainfall so far", "thickness_of_rainfall_amount", frames, layer, true),
@@ -60,7 +60,7 @@ std::vector<ReadingKind> AtmosphereCase::reading_kinds() const {
   for (const FieldInfo& field : with_role(fields(), FieldInfo::Role::frames)) {
     const std::string& what = field.long_name;
     const bool is_main = field.name == "w" || field.name == "theta_change";
-    const bool is_water = field.style == io::Style::layer && field.name != "vapour";
+    const bool is_water = field.style == io::Style::layer;
     const auto rank = is_main || field.is_on_ground ? curve : is_water ? headline : detail;
     kinds.push_back({"MAX." + field.name, "greatest " + what, what, field.units, rank});
     kinds.push_back(

@@ -18,7 +18,7 @@ std::string bytes_in_words(double bytes);
 
 // Such as "°C" for "degC", and "m³/s" for "m3/s".
 std::string unit_in_words(std::string_view unit);
-std::string capitalised(std::string text);
+std::string capitalised(std::string text);  // but a symbol, such as u, keeps its case
 std::string escaped_for_xml(std::string_view text);
 
 std::string_view trimmed(std::string_view text);

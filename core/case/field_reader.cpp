@@ -35,6 +35,17 @@ PixelValue read_classes(const Entry& classes, const io::Raster& file) {
   };
 }
 
+void require_centres(const Entry& entry, const std::vector<double>& centres, const Grid& grid,
+                     int axis) {
+  for (int n = 0; n < std::ssize(centres); ++n) {
+    const double centre = grid.coordinate(axis, n + 0.5);
+    if (std::abs(centres[n] - centre) <= 0.01 * grid.width(axis, n)) continue;
+    entry.refuse(
+        fmt::format("{} has other cells than the grid: a centre at {} = {:.10g}, not {:.10g}",
+                    entry.text(), grid.axis_name(axis), centres[n], centre));
+  }
+}
+
 }  // namespace
 
 void ValueReader::require_in_line(const Entry& entry, const io::Raster& file,
@@ -42,10 +53,14 @@ void ValueReader::require_in_line(const Entry& entry, const io::Raster& file,
   if (!file.place) return;
   const Grid& grid = case_.grid;
   const io::Georeference& place = *file.place;
-  if (!place.fault.empty()) entry.refuse(entry.text() + " " + place.fault);
+  if (!place.fault.empty() && place.centres.empty()) entry.refuse(entry.text() + " " + place.fault);
   for (int own = 0; own < place.dimensions; ++own) {
     const int axis = axes[own];
     if (axis < 0 || axis >= grid.dimensions) continue;
+    if (!place.centres.empty()) {
+      require_centres(entry, place.centres[own], grid, axis);
+      continue;
+    }
     const double margin = place.spacing[own] == 0 ? grid.spacing(axis) / 2 : 0;
     const double start = place.origin[own] - margin;
     const double end = place.origin[own] + place.spacing[own] * file.cells[own] + margin;
@@ -137,7 +152,8 @@ Value ValueReader::field(const Entry& table, std::optional<int> side) {
     wanted += ", or the side's, " + shape_in_files(wanted_cells, std::max(grid.dimensions - 1, 1));
   }
   // A result's level is the ground's where it is dry, which would be water on another grid.
-  const bool is_map = file->place && file->cells[2] == 1 && !io::is_result_name(entry.text());
+  const bool is_map = file->place && file->place->dimensions == 2 && file->cells[2] == 1 &&
+                      !io::is_result_name(entry.text());
   if (takes_any_map_ && is_map && grid.dimensions == 2 &&
       (axes[2] > 0 || file->cells != wanted_cells)) {
     Overlay pixels = overlay(entry, *file->place, file->cells);

@@ -13,8 +13,10 @@ std::vector<ReadingKind> DiffusionCase::reading_kinds() const {
   const std::string degrees = unit_of_u();
   const std::string watts = is_heat ? grid.unit_of_total("W") : "";
   const std::string joules = is_heat ? grid.unit_of_total("J") : "";
-  return {{"MAX", "highest " + u, u, degrees, headline},
-          {"MIN", "lowest " + u, u, degrees, headline},
+  // A surface, and a probe on it, may lie beyond the cells' values.
+  const std::string where = laying || material_count() > 1 ? "" : " of a cell";
+  return {{"MAX", "highest " + u + where, u, degrees, headline},
+          {"MIN", "lowest " + u + where, u, degrees, headline},
           {"PROBE.*", u + " at *", u, degrees, curve},
           {"PEAK.*", "peak at *", u, degrees, headline},
           {"MAX.*", "highest in *", u, degrees, material_count() > 1 ? headline : detail},

@@ -16,6 +16,8 @@ Sample::Sample(const Context& context, const io::Path& image,
       conductivities_(std::move(conductivities)) {
   grid_.dimensions = image_->dimensions;
   grid_.cells = image_->cells;
+  if (image_->place && !image_->place->is_even)
+    throw InputError(image.string() + " " + image_->place->fault);
   Point voxel = image_->place ? image_->place->spacing : image_->voxel;
   const auto is_length = [](double length) { return length >= 1e-30 && length <= 1e30; };
   if (!spacing.empty() &&

@@ -7,8 +7,8 @@ namespace nijimi::flood {
 std::vector<ReadingKind> FloodCase::reading_kinds() const {
   using enum ReadingKind::Rank;
   const std::string volume = grid.dimensions == 2 ? "m3" : "m3/m";
-  return {{"MAX", "greatest depth at the time", "depth", "m", headline},
-          {"MIN", "least depth at the time", "depth", "m"},
+  return {{"MAX", "deepest water", "depth", "m", headline},
+          {"MIN", "shallowest water", "depth", "m"},
           {"PEAK.*", "peak depth at *", "depth", "m", headline},
           {"PEAK_TIME.*", "time of the peak at *", "time", "s", headline},
           {"PROBE.*", "depth at *", "depth", "m", curve},
@@ -33,6 +33,13 @@ io::Scene FloodCase::scene() const {
     if (!each.name.empty()) add(transect, each.name, each.lines);
   }
   for (const NamedLines& each : levees) add(levee, each.name, each.lines);
+  for (const Breach& each : breaches) {
+    const Line& line = levees[each.levee].lines[each.line];
+    const auto point = [&](double part) {
+      return line.at(std::clamp(each.along + part * each.width, 0.0, line.length())).at;
+    };
+    scene.landmarks.push_back({breach, "", {point(-0.5), point(0), point(0.5)}});
+  }
   for (const Culvert& each : culverts)
     scene.landmarks.push_back({culvert, each.name, {each.ends[0], each.ends[1]}});
   for (const Inflow& each : inflows) {

@@ -66,6 +66,12 @@ Point Grid::in_cells(const Point& point) const {
   return place;
 }
 
+std::vector<double> Grid::centres_along(int axis) const {
+  std::vector<double> all(cells[axis]);
+  for (int n = 0; n < cells[axis]; ++n) all[n] = coordinate(axis, n + 0.5);
+  return all;
+}
+
 double Grid::level_at(double ground, double height) const {
   return index_at(*this, vertical(), (height - ground) / (1 - ground / lid()));
 }

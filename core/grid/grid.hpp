@@ -41,6 +41,7 @@ class Grid : public Geometry {
   void set_faces(int axis, std::vector<double> coordinates);
 
   std::vector<double> faces_along(int axis) const;
+  std::vector<double> centres_along(int axis) const;
 
   // The same, with each cell cut into so many along each of the grid's axes.
   Grid subdivided(int parts) const;

@@ -24,8 +24,8 @@ std::map<Path, Path>& aside_names() {
 thread_local StandIns::Table stand_ins;
 
 Path real_path(const Path& path) {
-  const auto found = stand_ins.find(path.filename());
-  return found == stand_ins.end() ? path : found->second;
+  const StandIn* other = StandIns::find(path);
+  return other != nullptr ? other->path : path;
 }
 
 Path folder_of(const Path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
@@ -44,6 +44,11 @@ void refuse_file(std::string_view action, const Path& path, int cause) {
 
 StandIns::StandIns(Table table) : earlier_(std::exchange(stand_ins, std::move(table))) {}
 StandIns::~StandIns() { stand_ins = std::move(earlier_); }
+
+const StandIn* StandIns::find(const Path& path) {
+  const auto found = stand_ins.find(path.filename());
+  return found == stand_ins.end() ? nullptr : &found->second;
+}
 
 File::File(Path path, Mode mode)
     : path_(std::move(path)), descriptor_(open(real_path(path_).c_str(), open_flags(mode), 0666)) {

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/box.hpp"
 
@@ -44,16 +45,25 @@ class File {
   std::string_view mapped_;
 };
 
+// A caller's array as a file, with what the array says of where it lies.
+struct StandIn {
+  Path path;
+  std::vector<std::vector<double>> centres;  // along each axis, x first; empty if not known
+  std::string coordinate_system;
+};
+
 // While this lives, a File that this thread opens by one of these names, in any folder, is the
 // other one. Messages keep the name.
 class StandIns {
  public:
-  using Table = std::map<std::string, Path>;
+  using Table = std::map<std::string, StandIn>;
 
   explicit StandIns(Table table);
   ~StandIns();
   StandIns(const StandIns&) = delete;
   StandIns& operator=(const StandIns&) = delete;
+
+  static const StandIn* find(const Path& path);  // null for a plain file
 
  private:
   Table earlier_;

@@ -17,17 +17,17 @@ namespace nijimi::io {
 class GdalScope {
  public:
   GdalScope() {
-    const std::lock_guard lock(counting_);
-    if (scopes_++ == 0) {
-      had_network_ = OSRGetPROJEnableNetwork();
+    const std::lock_guard lock(counting);
+    if (scopes++ == 0) {
+      had_network = OSRGetPROJEnableNetwork();
       OSRSetPROJEnableNetwork(0);
     }
     CPLHTTPPushFetchCallback(fetch_nothing, &has_met_link_);
   }
   ~GdalScope() {
     CPLHTTPPopFetchCallback();
-    const std::lock_guard lock(counting_);
-    if (--scopes_ == 0) OSRSetPROJEnableNetwork(had_network_);
+    const std::lock_guard lock(counting);
+    if (--scopes == 0) OSRSetPROJEnableNetwork(had_network);
   }
   GdalScope(const GdalScope&) = delete;
   GdalScope& operator=(const GdalScope&) = delete;
@@ -50,9 +50,9 @@ class GdalScope {
   CPLErrorHandlerPusher quiet_{CPLQuietErrorHandler};
   CPLConfigOptionSetter compound_systems_{"GTIFF_REPORT_COMPD_CS", "YES", false};
   // All threads share PROJ's setting.
-  static inline std::mutex counting_;
-  static inline int scopes_ = 0;
-  static inline int had_network_ = 0;
+  static inline std::mutex counting;
+  static inline int scopes = 0;
+  static inline int had_network = 0;
   mutable bool has_met_link_ = false;
 };
 

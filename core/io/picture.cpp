@@ -40,7 +40,36 @@ std::string fault_of(const GeoTransform& transform, int rows, bool has_system) {
   return std::string("has no coordinate system and seems to be in degrees") + reprojection_advice;
 }
 
+void add_system(Georeference& place, const CoordinateSystem& system, const Cell& cells) {
+  place.coordinate_system = system.horizontal_wkt();
+  place.is_fault_of_system = place.fault.empty();
+  if (place.is_fault_of_system) place.fault = system.fault_over(place, cells);
+}
+
 }  // namespace
+
+void take_place(Raster& raster, const StandIn& array, const Path& name) {
+  if (std::ranges::all_of(array.centres, [](const auto& along) { return along.empty(); })) return;
+  Georeference& place = raster.place.emplace(Georeference{{}, {}, raster.dimensions, "", ""});
+  place.centres = array.centres;
+  for (int axis = 0; axis < raster.dimensions; ++axis) {
+    const std::vector<double>& along = array.centres.at(axis);
+    place.is_even = place.is_even && !along.empty();
+    if (along.empty()) continue;
+    const double spacing = (along.back() - along[0]) / std::max(raster.cells[axis] - 1, 1);
+    place.spacing[axis] = spacing;
+    place.origin[axis] = along[0] - spacing / 2;
+    for (int n = 1; n < std::ssize(along); ++n)
+      place.is_even = place.is_even && std::abs(along[n] - along[0] - n * spacing) < 0.01 * spacing;
+  }
+  const bool has_system = !array.coordinate_system.empty();
+  if (!place.is_even) place.fault = "needs evenly spaced coordinates along every axis";
+  if (!place.is_even || raster.dimensions != 2 || place.spacing[0] * place.spacing[1] == 0) return;
+  place.fault =
+      fault_of({place.origin[0], place.spacing[0], 0, place.origin[1], 0, place.spacing[1]},
+               raster.cells[1], has_system);
+  if (has_system) add_system(place, CoordinateSystem(array.coordinate_system, name), raster.cells);
+}
 
 void Tags::add_items(const std::function<std::string(const char*)>& item) {
   for (const char* name : {"units", "unit"}) unit = unit.empty() ? item(name) : unit;
@@ -104,10 +133,7 @@ void Picture::take_tags(const Path& path, Tags tags) {
                                        : system;
   height_unit = heights.height_unit();
   is_downward = is_downward || heights.is_downward();
-  if (!place) return;
-  place->coordinate_system = system.horizontal_wkt();
-  place->is_fault_of_system = place->fault.empty();
-  if (place->is_fault_of_system) place->fault = system.fault_over(*place, cells);
+  if (place) add_system(*place, system, cells);
 }
 
 }  // namespace nijimi::io

@@ -23,6 +23,9 @@ struct Tags {
   void add_items(const std::function<std::string(const char*)>& item);
 };
 
+// Gives a raster the place that its caller's array states, if any.
+void take_place(Raster& raster, const StandIn& array, const Path& name);
+
 class Picture : public Raster {
  public:
   double stored(const Cell& cell) final;

@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "io/ascii_grid.hpp"
 #include "io/npy.hpp"
+#include "io/picture.hpp"
 #include "io/png.hpp"
 #include "io/result_file.hpp"
 #include "io/tiff.hpp"
@@ -28,6 +29,7 @@ std::shared_ptr<Raster> open_by_extension(const Path& path,
 
 std::shared_ptr<Raster> open_raster(const Path& path, const std::optional<std::string>& quantity) {
   auto raster = open_by_extension(path, quantity);
+  if (const StandIn* array = StandIns::find(path)) take_place(*raster, *array, path);
   const auto [x, y, z] = raster->cells;
   if (std::max({x, y, z}) > Grid::most_cells_per_axis || 1.0 * x * y * z > Grid::most_cells) {
     throw InputError(fmt::format("{} claims {} by {} by {} cells, which is more than a grid has",

@@ -20,6 +20,8 @@ struct Georeference {
   std::string fault;                // why these are not metres along x and y; empty if they are
   bool is_fault_of_system = false;  // so it can be reprojected
   std::array<std::vector<double>, 3> faces{};  // of a result on a graded grid
+  std::vector<std::vector<double>> centres{};  // of a caller's array
+  bool is_even = true;                         // or else only those say where it lies
 
   double face(int axis, int index) const {
     return faces[axis].empty() ? origin[axis] + index * spacing[axis] : faces[axis][index];

@@ -47,7 +47,7 @@ struct Region {
 };
 
 struct Landmark {
-  enum class Kind { probe, inflow, levee, culvert, transect, river };
+  enum class Kind { probe, inflow, levee, breach, culvert, transect, river };
 
   Kind kind = Kind::probe;
   std::string name;

@@ -26,6 +26,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Region::Fill, {{Region::Fill::solid, "solid"},
 NLOHMANN_JSON_SERIALIZE_ENUM(Landmark::Kind, {{Landmark::Kind::probe, "probe"},
                                               {Landmark::Kind::inflow, "inflow"},
                                               {Landmark::Kind::levee, "levee"},
+                                              {Landmark::Kind::breach, "breach"},
                                               {Landmark::Kind::culvert, "culvert"},
                                               {Landmark::Kind::transect, "transect"},
                                               {Landmark::Kind::river, "river"}})
@@ -107,7 +108,7 @@ std::vector<ResultField> first_release_fields(const Path& result, const std::str
                                                                 : Style::warm,
                       .is_map = is_greatest || name == "arrival_time"});
   }
-  std::ranges::stable_partition(fields, [&](const ResultField& field) {
+  std::stable_partition(fields.begin(), fields.end(), [&](const ResultField& field) {
     return field.name == main || field.name == "max_depth";
   });
   return fields;

@@ -51,8 +51,8 @@ class TiffFile {
   TIFF* get() const { return file_; }
 
  private:
-  static inline std::mutex handlers_;  // all threads share them
-  std::lock_guard<std::mutex> lock_{handlers_};
+  static inline std::mutex handlers;  // all threads share them
+  std::lock_guard<std::mutex> lock_{handlers};
   TIFFErrorHandler earlier_handler_ = TIFFSetWarningHandler(nullptr);
   TIFF* file_;
 };

@@ -27,6 +27,8 @@ Symbol symbol_of(Kind kind) {
       return symbol("Inflow", line_colours[2], 2.4);
     case Kind::levee:
       return symbol("Levee", line_colours[1], 2.4);
+    case Kind::breach:
+      return symbol("Breach", ink, 4.4);
     case Kind::culvert:
       return symbol("Culvert", line_colours[4], 3.4);
     case Kind::transect:
@@ -111,7 +113,7 @@ void draw_landmarks(Pen& pen, Labeller& labeller, const Panel& panel, const Sect
       draw_dot(pen, middle, stroke.colour);
       labeller.keep_clear(Rect{middle.x, middle.y}.grown(4));
     }
-    if (named.insert(mark.name).second) names.emplace_back(mark.name, middle);
+    if (!mark.name.empty() && named.insert(mark.name).second) names.emplace_back(mark.name, middle);
   }
   for (const auto& [name, spot] : names) labeller.write_beside(name, spot);
 }

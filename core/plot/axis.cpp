@@ -48,12 +48,12 @@ std::string power_of_ten(int exponent) {
 
 int exponent_of(double value) { return static_cast<int>(std::floor(std::log10(value) + 1e-9)); }
 
-std::string number_in_words(double value) {
+std::string number_in_words(double value, int digits = 4) {
   const int exponent = value == 0 ? 0 : exponent_of(std::abs(value));
   if (exponent >= -3 && exponent < 6)
-    return with_minus(fmt::format("{:.{}g}", value + 0.0, std::max(exponent + 1, 4)));
-  const std::string digits = fmt::format("{:.3g}", value / std::pow(10, exponent));
-  return (digits == "1" ? "" : with_minus(digits) + " × ") + power_of_ten(exponent);
+    return with_minus(fmt::format("{:.{}g}", value + 0.0, std::max(exponent + 1, digits)));
+  const std::string factor = fmt::format("{:.{}g}", value / std::pow(10, exponent), digits - 1);
+  return (factor == "1" ? "" : with_minus(factor) + " × ") + power_of_ten(exponent);
 }
 
 std::vector<Tick> even_ticks(const Axis& axis, double gaps) {
@@ -90,6 +90,8 @@ std::vector<Tick> uneven_ticks(const Axis& axis, double gaps) {
     for (int exponent = exponent_of(axis.high); exponent >= lowest; --exponent)
       add(digit * std::pow(10, exponent));
   }
+  const double top_power = std::pow(10, exponent_of(axis.high));
+  if (axis.scale == Scale::sqrt) add(top_power * std::floor(axis.high / top_power));
   std::ranges::sort(ticks, {}, &Tick::value);
   return ticks;
 }
@@ -129,8 +131,7 @@ Axis value_axis(Extremes range, Scale scale, const std::string& name, const std:
     axis.unit = std::pow(10, thousands);
     unit = power_of_ten(thousands) + (unit.empty() ? "" : " " + unit);
   }
-  axis.label =
-      (name.size() > 1 ? capitalised(name) : name) + (unit.empty() ? "" : " (" + unit + ")");
+  axis.label = capitalised(name) + (unit.empty() ? "" : " (" + unit + ")");
   return axis;
 }
 
@@ -151,6 +152,15 @@ Axis time_axis(double end, const std::optional<io::Date>& start) {
 
 std::string with_unit(double value, const std::string& units) {
   return number_in_words(value) + (units.empty() ? "" : " " + unit_in_words(units));
+}
+
+std::string range_in_words(const Extremes& range, const std::string& units) {
+  const double size = std::max(std::abs(range.min), std::abs(range.max));
+  const bool is_flat = range.max - range.min <= 1e-12 * size;
+  const int digits = is_flat ? 4 : std::max(4, exponent_of(size / (range.max - range.min)) + 3);
+  return fmt::format("from {} to {}{}", number_in_words(range.min, digits),
+                     number_in_words(range.max, digits),
+                     units.empty() ? "" : " " + unit_in_words(units));
 }
 
 std::string length_in_words(double metres, const Axis& axis) {

@@ -33,6 +33,7 @@ Axis length_axis(const std::string& name, double from, double to, double longest
 Axis time_axis(double end, const std::optional<io::Date>& start);
 
 std::string with_unit(double value, const std::string& units);
+std::string range_in_words(const Extremes& range, const std::string& units);
 std::string length_in_words(double metres, const Axis& axis);
 // Of a run that lasts until `end`.
 std::string time_in_words(double time, double end, const std::optional<io::Date>& start);

@@ -20,6 +20,9 @@ void require_consistent(const Choice& choice) {
   }
   if (choice.curves && (!choice.field.empty() || !choice.slices.empty() || choice.contours))
     refuse("a picture of curves has no field, slice or contours");
+  for (const double level : choice.contours.value_or(std::vector<double>{})) {
+    if (!std::isfinite(level)) refuse("contours must be finite numbers");
+  }
   constexpr std::size_t most_contours = 100;
   if (choice.contours && choice.contours->size() > most_contours)
     refuse("a picture has at most " + std::to_string(most_contours) + " contours");

@@ -27,7 +27,8 @@ class ColourScale {
   const Axis& axis() const { return axis_; }
   Colour colour_of(double value) const { return colours_[step_of(value)]; }
   std::uint32_t packed_colour_of(double value) const { return packed_[step_of(value)]; }
-  // Of a layer, which is clear there.
+  // Of a layer, which is clear below that.
+  double thinnest() const { return thinnest_; }
   bool is_too_thin(double value) const { return value < thinnest_; }
 
   // With a point at each end that values go beyond.

@@ -39,9 +39,14 @@ std::vector<Chart> charts_of(const io::ResultLayout& layout, const Choice& choic
     Curve curve{reading.label == reading.name ? reading.name : capitalised(reading.label), {}};
     for (std::size_t n = column; n < readings.size(); n += layout.readings.size())
       curve.values.push_back(readings[n]);
-    if (!may_be_flat &&
-        std::ranges::none_of(curve.values, [](double value) { return std::abs(value) > 0; }))
-      return;
+    if (reading.name.starts_with("FLOW.")) {
+      double later = 0;
+      for (const double value : std::span(curve.values).subspan(1))
+        later = std::fmax(later, std::abs(value));
+      // At a sudden start, the flow says only how thin the first cell is.
+      if (std::abs(curve.values[0]) > 10 * later) curve.values[0] = NAN;
+      if (later == 0 && !may_be_flat) return;
+    }
     auto chart = std::ranges::find(charts, reading.quantity, &Chart::quantity);
     if (chart == charts.end()) chart = charts.insert(chart, {reading.quantity, reading.units});
     chart->range.add(curve.values);

@@ -76,14 +76,37 @@ std::vector<Panel> arrange(const std::vector<Section>& sections, const Box& show
   return panels;
 }
 
-std::string heading_note(const FieldView& view, const Snapshot& snapshot) {
+std::string heading_note(const FieldView& view, const Snapshot& snapshot, double thinnest) {
   ValueRange range;
   range.add(snapshot.values);
   if (range.all.min > range.all.max) return "No values";
   const std::string& units = view.field().units;
-  return fmt::format("Cells from {} to {}{}", with_unit(range.all.min, ""),
-                     with_unit(range.all.max, units),
-                     view.follows_extreme() ? ", in slices through the extreme value" : "");
+  return fmt::format("Cells {}{}{}", range_in_words(range.all, units),
+                     view.follows_extreme() ? ", in slices through the extreme value" : "",
+                     range.all.min < thinnest ? "; clear below " + with_unit(thinnest, units) : "");
+}
+
+std::string slice_in_words(const Section& section, const Slice& slice) {
+  if (section.is_lowest_level()) return "The lowest level";
+  return fmt::format("{} = {}", axis_names[slice.axis],
+                     length_in_words(slice.at, grid_axis(section, slice.axis)));
+}
+
+// A line from one material's last cell to the next one's first would cut the corner between them.
+void draw_profile(Pen& pen, const Panel& panel, const Section& section, const RegionMap& regions,
+                  const std::vector<double>& values) {
+  std::vector<double> places(values.size());
+  for (int n = 0; n < std::ssize(places); ++n) places[n] = section.middle(0, n);
+  const auto region_of = [&](std::size_t n) {
+    const int x = static_cast<int>(panel.spot(places[n], panel.up.low).x);
+    return regions.at({std::min(x, static_cast<int>(panel.area.width) - 1), 0, 0});
+  };
+  for (std::size_t first = 0, end = 1; end <= places.size(); ++end) {
+    if (end < places.size() && region_of(end) == region_of(first)) continue;
+    panel.draw_curve(pen, std::span(places).subspan(first, end - first),
+                     std::span(values).subspan(first, end - first), {line_colours[0], 2});
+    first = end;
+  }
 }
 
 class FieldPainter {
@@ -104,7 +127,8 @@ class FieldPainter {
     const Figure body =
         sections[0].is_line() ? profile(sections[0], snapshot) : maps(sections, snapshot);
     return [body, title, top = sections[0].slice() ? -slice_heading : 0,
-            note = heading_note(view_, snapshot)](Pen& pen) {
+            note = heading_note(view_, snapshot,
+                                sections[0].is_line() ? -INFINITY : scale_.thinnest())](Pen& pen) {
       draw_heading(pen, {0, top}, title, note);
       body(pen);
     };
@@ -138,8 +162,7 @@ class FieldPainter {
         map.draw(pen, slices);
         const auto& slice = map.section().slice();
         if (!slice) continue;
-        pen.write(fmt::format("{} = {}", axis_names[slice->axis],
-                              length_in_words(slice->at, grid_axis(map.section(), slice->axis))),
+        pen.write(slice_in_words(map.section(), *slice),
                   {map.panel().area.left, map.panel().area.top - 3}, {.anchor = {0, 1}});
       }
       scale_.draw_bar(pen, bar);
@@ -168,17 +191,13 @@ class FieldPainter {
       panel.draw_grid(pen);
       for (const Trace& line : has_outlines ? regions->outlines() : std::vector<Trace>{})
         pen.stroke(line, {soft_ink, 0.9});
-      std::vector<double> places(values.size());
-      for (int n = 0; n < std::ssize(places); ++n) places[n] = section.middle(0, n);
-      panel.draw_curve(pen, places, values, {line_colours[0], 2});
+      draw_profile(pen, panel, section, *regions, values);
       panel.draw_axes(pen);
       if (!has_outlines) return;
       for (const io::Landmark& mark : scene.landmarks) {
-        const double value = values[section.sample_at(0, mark.path[0][0])];
-        const Spot spot = panel.spot(mark.path[0][0], value);
-        if (!panel.area.holds(spot)) continue;
-        draw_dot(pen, spot, white);
-        labeller.write_beside(mark.name, spot);
+        const Spot foot = panel.spot(mark.path[0][0], panel.up.low);
+        pen.stroke({foot, {foot.x, panel.area.top}}, {soft_ink, 0.9, {4, 4}});
+        labeller.write_beside(mark.name, {foot.x, foot.y - 6});
       }
       for (int region = 0; region < std::ssize(scene.regions) && scene.regions.size() > 1;
            ++region) {
@@ -200,8 +219,7 @@ class FieldPainter {
 
 std::string title_at(const FieldView& view, double time, double end) {
   const io::ResultField& field = view.field();
-  const std::string name = name_of(field);
-  const std::string what = view.choice().title.value_or(name.size() > 1 ? capitalised(name) : name);
+  std::string what = view.choice().title.value_or(capitalised(name_of(field)));
   if (!field.has_frames || (view.choice().title && !is_gif(view.choice().file))) return what;
   return what + (end == 0 ? " in the steady state"
                           : " at " + time_in_words(time, end, view.layout().start));

@@ -31,6 +31,8 @@ TextLayout lay_out(cairo_t* cairo, const std::string& text, double size) {
   pango_layout_set_font_description(layout.get(), font);
   pango_font_description_free(font);
   pango_layout_set_width(layout.get(), pango_units_from_double(widest_text));
+  pango_layout_set_height(layout.get(), -4);  // lines
+  pango_layout_set_wrap(layout.get(), PANGO_WRAP_WORD_CHAR);
   pango_layout_set_ellipsize(layout.get(), PANGO_ELLIPSIZE_END);
   // A file's name need not be UTF-8.
   const std::unique_ptr<char, decltype(&g_free)> valid(g_utf8_make_valid(text.c_str(), -1), g_free);

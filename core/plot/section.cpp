@@ -40,11 +40,12 @@ Section::Section(const Grid& grid, bool is_on_ground, const std::optional<Slice>
     axes_ = {normal == 0 ? 1 : 0, normal == 2 ? 1 : 2};
     slice_ = slice;
     if (normal == 2 && grid.elevations) {
+      crosses_levels_ = true;
       Extremes levels;
-      visit_cells(grid.ground_of(cells_), [&](const Cell& column) {
-        levels.add(std::max(level_in(column[0], column[1]), 0));
-      });
-      cells_ = cells_.with_range(2, static_cast<int>(levels.min), static_cast<int>(levels.max) + 1);
+      visit_cells(grid.ground_of(cells_),
+                  [&](const Cell& column) { levels.add(std::fmax(level_in(column), 0)); });
+      cells_ = cells_.with_range(2, static_cast<int>(levels.min),
+                                 static_cast<int>(std::ceil(levels.max)) + 1);
     } else {
       Point place = grid.origin;
       place[normal] = slice->at;
@@ -93,26 +94,55 @@ Point Section::point_at(double across, double up) const {
   return point;
 }
 
-int Section::level_in(int i, int j) const {
-  const double level = grid_->level_at(grid_->elevation(i, j), slice_.value_or(Slice{}).at);
-  return level < 0 ? -1 : std::min(static_cast<int>(level), grid_->cells[2] - 1);
+double Section::level_in(const Cell& column) const {
+  if (is_lowest_level()) return 0;
+  const double ground = grid_->elevation(column[0], column[1]);
+  const double height = slice_.value_or(Slice{}).at;
+  if (height < ground) return NAN;
+  const auto centre = [&](int level) { return grid_->height(ground, level + 0.5); };
+  const int below =
+      std::clamp(static_cast<int>(grid_->level_at(ground, height) - 0.5), 0, grid_->cells[2] - 2);
+  return below +
+         std::clamp((height - centre(below)) / (centre(below + 1) - centre(below)), 0.0, 1.0);
+}
+
+// The nearest level's values would show the terrain's contours as rings. No rank has part of a
+// column.
+void Section::gather_between_levels(const Source& source, const std::string& field,
+                                    const std::function<void(const Cell&, double)>& add) const {
+  const Box columns = grid_->ground_of(source.block);
+  std::vector<double> levels;
+  visit_cells(columns, [&](const Cell& column) { levels.push_back(level_in(column)); });
+  std::vector<double> sums(levels.size());
+  visit_solid_values(source, {}, field, cells_,
+                     [&](const Box& slab, std::span<const double> values) {
+                       visit_cells(slab, [&](const Cell& cell) {
+                         const Count n = columns.position({cell[0], cell[1], 0});
+                         const double weight = 1 - std::abs(levels[n] - cell[2]);
+                         if (weight > 0) sums[n] += weight * values[slab.position(cell)];
+                       });
+                     });
+  visit_cells(columns, [&](const Cell& column) {
+    if (!std::isnan(levels[columns.position(column)])) add(column, sums[columns.position(column)]);
+  });
 }
 
 std::vector<Extremes> Section::gather(const Source& source, const io::Scene& scene,
                                       const std::string& field) const {
-  const bool crosses_levels = slice_ && slice_->axis == 2 && grid_->elevations;
   std::vector<Extremes> ranges(samples_.count());
-  visit_solid_values(
-      source, scene, field, cells_, [&](const Box& slab, std::span<const double> values) {
-        const double* next = values.data();
-        visit_cells(slab, [&](const Cell& cell) {
-          const double value = *next++;
-          if (std::isnan(value) || (crosses_levels && cell[2] != level_in(cell[0], cell[1])))
-            return;
-          ranges[samples_.position({sample_of(0, cell[axes_[0]]), sample_of(1, cell[axes_[1]]), 0})]
-              .add(value);
-        });
-      });
+  const auto add = [&](const Cell& cell, double value) {
+    if (std::isnan(value)) return;
+    ranges[samples_.position({sample_of(0, cell[axes_[0]]), sample_of(1, cell[axes_[1]]), 0})].add(
+        value);
+  };
+  const auto add_slab = [&](const Box& slab, std::span<const double> values) {
+    const double* next = values.data();
+    visit_cells(slab, [&](const Cell& cell) { add(cell, *next++); });
+  };
+  if (crosses_levels_)
+    gather_between_levels(source, field, add);
+  else
+    visit_solid_values(source, scene, field, cells_, add_slab);
   if (source.ranks.count() == 1) return ranges;
   std::vector<SampleRange> own;
   for (Count n = 0; n < std::ssize(ranges); ++n) {

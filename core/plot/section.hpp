@@ -38,6 +38,8 @@ class Section {
   int axis(int direction) const { return axes_[direction]; }
   // Through the centres of the cells that it shows.
   const std::optional<Slice>& slice() const { return slice_; }
+  // In the air, z = 0 is that, wherever the ground is.
+  bool is_lowest_level() const { return crosses_levels_ && slice_.value_or(Slice{}).at == 0; }
   bool is_aloft() const { return is_aloft_; }
   // Whether its rows rise and fall with the ground.
   bool follows_ground() const {
@@ -61,11 +63,14 @@ class Section {
  private:
   int sample_of(int direction, int cell) const;
   int first_cell(int direction, int sample) const;
-  // Of the slice in a column; -1 under the ground.
-  int level_in(int i, int j) const;
+  // The slice's place in a column, in levels from the lowest centre. NaN under the ground.
+  double level_in(const Cell& column) const;
+  void gather_between_levels(const Source& source, const std::string& field,
+                             const std::function<void(const Cell&, double)>& add) const;
 
   const Grid* grid_;
   bool is_aloft_, is_line_;
+  bool crosses_levels_ = false;
   Counts axes_{0, 1};
   std::optional<Slice> slice_;
   Box cells_;  // that it may pass through

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 import xarray
 from conftest import EXAMPLES, PROGRAM, command, nijimi, refusal
-from pictures import is_grey, panels_of
+from pictures import is_grey, panels_of, parts_of_scale
 from PIL import Image
 
 STORM = """
@@ -127,6 +127,18 @@ def test_a_stopped_run_goes_on_with_the_same_bits():
     assert nijimi(*run, "--resume")["CHECK"] == "PASS"
     assert_same(arrays(), unbroken)
     assert Path("out.gif").read_bytes() == animation
+
+
+@pytest.mark.parametrize("grid", [[], GRADED])
+def test_a_slice_over_terrain_is_at_its_height(grid):
+    nijimi("run", "case.toml", *grid, "--set=time.end=1")
+    options = ["out.h5", "--field=height", "--no-contours", "--force"]
+    nijimi("plot", *options, "--z=2500", "--range=2400,2600")
+    assert np.allclose(parts_of_scale(*panels_of("out.png")), 0.5, atol=0.01)
+    nijimi("plot", *options, "--z=0", "--range=0,2000")
+    with xarray.open_dataset("out.h5", engine="netcdf4") as result:
+        highest = result.height[0].max().item()
+    assert parts_of_scale(*panels_of("out.png")).max() == pytest.approx(highest / 2000, abs=0.01)
 
 
 def test_a_section_shows_the_ground_where_it_is():

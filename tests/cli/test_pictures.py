@@ -145,6 +145,18 @@ def test_a_curve_follows_its_reading():
         assert middle_of(is_line)[1] == pytest.approx((0.5 + time**2) / 2, abs=0.005)
 
 
+def test_a_sudden_start_does_not_flatten_the_flows():
+    settings = ["grid={cells=[2000], size=[1]}", "material.0.conductivity=1", "initial={}"]
+    settings += ["boundary.x_min.value=1", "time={end=0.1}", "output.every=0.01"]
+    nijimi("run", "case.toml", *(f"--set={each}" for each in settings))
+    nijimi("plot", "out.h5", "curve.png", "--curves", "FLOW.x_min")
+    (panel,) = panels_of("curve.png")
+    # Into a long bar, it falls as 1 / √t.
+    part = (0.04**-0.5 - 0.1**-0.5) / (0.01**-0.5 - 0.1**-0.5)
+    is_line = ~is_grey(panel[:, [int(0.4 * panel.shape[1])]])
+    assert middle_of(is_line)[1] == pytest.approx((part + 0.05) / 1.1, abs=0.02)
+
+
 @pytest.mark.parametrize("name", ["温度計", "온도계", "तापमापी", "เทอร์โม"])
 def test_a_name_in_any_script_has_its_own_letters(name):
     """With only a Latin font, they would be boxes."""
@@ -191,6 +203,7 @@ def test_bad_choices_are_refused_and_lose_nothing():
         (["--z=3"], "z = 3 is outside the grid, where it runs from 0 to 2 m"),
         (["--range=2,1"], "a low number, and then a higher one"),
         (["--range=0,1", "--scale=log"], "must be above 0"),
+        (["--contours=1,nan"], "must be finite"),
         (["--time=2"], "has no frame at 2 s"),
         (["--curves"], "give output.every"),
         (["--curves", "--x=1"], "has no field, slice or contours"),

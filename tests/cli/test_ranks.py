@@ -77,6 +77,20 @@ def test_explicit_fields_have_the_same_bits(overrides):
         assert their_picture == picture
 
 
+@pytest.mark.parametrize("keeps", ["file='out.nc'", "probes='out.csv'"])
+def test_animations_and_curves_are_the_same(keeps):
+    Path("case.toml").write_text(BLOCK)
+    images = "image=['out.gif', {file='curves.png', curves='PROBE'}]"
+    options = settings([MIXED, "time.end=1e-3", f"output={{{keeps}, every=2.5e-4, {images}}}"])
+    drawn = set()
+    for ranks in (1, 3):
+        nijimi("run", "case.toml", "--force", *options, ranks=ranks)
+        if Path("out.nc").exists():
+            nijimi("plot", "out.nc", "out.gif", "--force", ranks=ranks)
+        drawn.add((Path("out.gif").read_bytes(), Path("curves.png").read_bytes()))
+    assert len(drawn) == 1
+
+
 @pytest.mark.parametrize(
     "overrides",
     [[], [MIXED.replace("{table=[[0,1],[5,2]]}", "1e3")], ["time={end=0.1, step=0.1}"]],

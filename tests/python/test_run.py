@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas
+import pyproj
 import pytest
 import xarray
 from conftest import EXAMPLES, bar, program
@@ -57,7 +58,9 @@ def test_arrays_stand_for_fields_and_lists():
 
 def test_a_data_array_is_taken_by_its_axes_and_unit():
     kelvin = xarray.DataArray(
-        [[300, 310.0]] * 3, {"x": [0, 1, 2], "y": [1, 0]}, attrs={"units": "K"}
+        [[300, 310.0]] * 3,
+        {"x": [0.5, 1.5, 2.5], "Y": ("Y", [150, 50], {"units": "cm"})},
+        attrs={"units": "K"},
     )
     result = nijimi.run(
         {
@@ -68,6 +71,71 @@ def test_a_data_array_is_taken_by_its_axes_and_unit():
         }
     )
     assert np.allclose(result.fields.u[0], [[36.85] * 3, [26.85] * 3])
+
+
+PLAIN = {
+    "model": "flood",
+    "grid": {"size": [40, 30], "cells": [4, 3]},
+    "terrain": {"elevation": 0, "manning": 0.03},
+    "time": {"end": 7200},
+}
+
+
+def test_a_data_array_lies_where_its_coordinates_say():
+    x, y = 500015 + 30 * np.arange(4), 5600075 - 30 * np.arange(3)
+    system = ((), 0, {"crs_wkt": pyproj.CRS(32633).to_wkt()})
+    heights = np.arange(12.0).reshape(1, 3, 4)
+    ground = xarray.DataArray(heights, {"y": y, "x": x, "spatial_ref": system}, ("band", "y", "x"))
+    case = {**PLAIN, "grid": None, "terrain": {"elevation": ground, "manning": 0.03}}
+    fields = nijimi.run(case).fields
+    assert np.array_equal(fields.elevation.sel(x=x, y=y), heights[0])
+    assert fields.crs.grid_mapping_name == "transverse_mercator"
+    halves = xarray.DataArray([[1, 3.0]] * 2, {"y": [5600000, 5600060], "x": x[[0, 2]] + 15})
+    depths = nijimi.Simulation(case, {"initial.depth": halves}).read("depth")
+    assert np.allclose(depths, [1, 1, 3, 3])
+    for array, words in [
+        (ground.rename(y="northing"), "must be named x, y and z"),
+        (ground.assign_coords(x=[0, 1, 2, 9]), "needs evenly spaced coordinates"),
+        (ground.drop_vars("spatial_ref").assign_coords(x=x / 3e4, y=y / 1e5), "to be in degrees"),
+    ]:
+        with pytest.raises(nijimi.InputError, match=words):
+            nijimi.run(case, {"terrain.elevation": array})
+
+
+def test_a_field_goes_back_only_onto_its_own_cells():
+    graded = bar(grid={"x": [0, 0.1, 0.3, 1]}, initial={"value": "x"}, time={"end": 1e-9})
+    field = nijimi.run(graded).fields.u[-1]
+    assert np.array_equal(nijimi.Simulation(graded, {"initial.value": field}).read("u"), field)
+    even = {**graded, "grid": {"cells": [3], "size": [1]}}
+    with pytest.raises(nijimi.InputError, match="a centre at x = 0.05, not 0.16"):
+        nijimi.run(even, {"initial.value": field})
+    with pytest.raises(nijimi.InputError, match="coordinates are not the grid's"):
+        nijimi.Simulation(even).write("u", field)
+
+
+TABLE = pandas.DataFrame({"time (h)": [0, 1, 2], "rain, hourly (mm/day)": [240, 0, 0]})
+
+
+@pytest.mark.parametrize(
+    "rain",
+    [
+        xarray.DataArray([10, 0, 0], {"time": ("time", [0, 1, 2], {"units": "hours"})}),
+        {"series": xarray.DataArray([1, 0, 0], {"time": [0, 3600, 7200]}, attrs={"units": "cm/h"})},
+        TABLE.set_index("time (h)").squeeze(),
+        {"series": TABLE},
+    ],
+)
+def test_a_series_keeps_its_units(rain):
+    assert nijimi.run(PLAIN, {"rain.mm_per_hour": rain})["VOLUME.rain"] == pytest.approx(12)
+
+
+def test_a_written_field_keeps_its_unit():
+    simulation = nijimi.Simulation(PLAIN)
+    depth = xarray.DataArray(np.full((4, 3), 50), dims=("x", "y"), attrs={"units": "mm"})
+    simulation.write("depth", depth)
+    assert np.allclose(simulation.read("depth"), 0.05)
+    with pytest.raises(nijimi.InputError, match="'mm', cannot be converted to m/s"):
+        simulation.write("velocity_x", depth)
 
 
 DATES = pandas.date_range("2024-06-01", periods=3, freq="2s")

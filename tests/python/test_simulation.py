@@ -82,7 +82,7 @@ def test_air_takes_heat_water_and_wind():
     simulation = nijimi.Simulation(MOIST_AIR)
     air = simulation.fields()
     bubble = np.exp(-(((air.x - 8e3) / 2e3) ** 2) - ((air.height - 2e3) / 1e3) ** 2)
-    simulation.write("theta_change", 2 * bubble)
+    simulation.write("theta_change", 2 * bubble.assign_attrs(units="degC"))
     simulation.write("vapour", air.vapour + 1e-3 * bubble)
     simulation.write("v", 3)
     simulation.write("u", 1)

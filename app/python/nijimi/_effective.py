@@ -25,7 +25,7 @@ class Effective:
 
 def effective(
     image: ArrayLike | os.PathLike[str],
-    conductivity: Mapping[int, float],
+    conductivity: Mapping[int, float] | Sequence[float],
     *,
     axis: Literal["x", "y", "z"] | None = None,
     threshold: float | Sequence[float] = (),
@@ -35,13 +35,15 @@ def effective(
 
     With thresholds, the image is of greys. `spacing` is the cells' size along x, y and z.
     """
+    if not isinstance(conductivity, Mapping):
+        conductivity = dict(enumerate(conductivity))
     with Inputs() as inputs:
         fractions, axes = _core.effective(
             image if isinstance(image, str | os.PathLike) else inputs.add_field(image, "image"),
             inputs.files,
             {float(label): float(value) for label, value in conductivity.items()},
             [float(grey) for grey in np.atleast_1d(threshold)],
-            axis or "",
+            "" if axis is None else str(axis),
             [float(length) for length in spacing],
             is_live(),
         )

@@ -8,8 +8,8 @@ from contextlib import ExitStack
 from typing import IO, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ._arrays import is_array, own_times, raster_of, table_of, unit_of
 from ._load import _core
 
 # Under these keys an array is a field. Under any other, it is a list.
@@ -21,43 +21,12 @@ FIELD_KEYS = frozenset(
 FILE_KEYS = frozenset(["file", "labels"])
 
 
-def is_array(value: Any) -> bool:
-    return hasattr(value, "__array__") and np.ndim(value) > 0
-
-
-def in_file_order(values: Any) -> NDArray[Any]:
-    """With axes (z, y, x) that all rise, and NaN where values are masked."""
-    if hasattr(values, "dims") and set(values.dims) <= set("zyx"):
-        values = values.sortby([axis for axis in values.dims if axis in values.coords])
-        values = values.transpose(*sorted(values.dims, reverse=True))
-    if isinstance(values, np.ma.MaskedArray) and values.mask.any():
-        return np.asarray(np.where(values.mask, np.nan, values.data))
-    return np.asarray(values)
-
-
-def own_times(value: Any) -> Any:
-    """Of a pandas Series, or of a DataArray along time. Anything else has none."""
-    if getattr(value, "dims", None) == ("time",):
-        return value["time"]
-    is_pandas_series = hasattr(value, "iloc") and np.ndim(value) == 1
-    return value.index if is_pandas_series else None
-
-
-def times_in_words(times: Any) -> list[str]:
-    if getattr(times, "tz", None) is not None:
-        return [moment.isoformat() for moment in times]
-    times = np.asarray(times)
-    if times.dtype.kind == "m":
-        times = times / np.timedelta64(1, "s")
-    return [str(time) for time in (times if times.dtype.kind == "M" else times.tolist())]
-
-
 class Inputs(ExitStack):
     """The arrays of one call. Each is a file for as long as this is open."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.files: dict[str, str] = {}
+        self.files: dict[str, _core.StandIn] = {}
 
     def settings(self, values: Mapping[str, Any]) -> list[str]:
         """As --set takes them."""
@@ -65,36 +34,23 @@ class Inputs(ExitStack):
             f"{key}={self._toml(value, key)}" for key, value in values.items() if value is not None
         ]
 
-    def add_field(self, values: Any, key: str) -> str:
-        array = in_file_order(values)
-        if array.dtype.kind not in "biuf":
-            raise _core.InputError(f"{key}: an array must hold real numbers, not {array.dtype}")
+    def add_field(self, array: Any, key: str) -> str:
+        raster = raster_of(array, key)
         name = f"<{key}>.npy"
-        with self._open(name) as file:
-            np.save(file, array)
+        with self._open(name, raster.centres, raster.coordinate_system) as file:
+            np.save(file, raster.values)
         return name
 
     def _add_series(self, series: Any, key: str) -> str:
-        if own_times(series) is not None:
-            series = (own_times(series), series)
-        elif is_array(series):
-            series = np.asarray(series).T
-        if (
-            len(series) != 2
-            or np.ndim(series[1]) != 1
-            or np.shape(series[0]) != np.shape(series[1])
-        ):
-            raise _core.InputError(f"{key}: a series is (times, values), of one length")
-        rows = zip(times_in_words(series[0]), in_file_order(series[1]).tolist())
         name = f"<{key}>.csv"
-        with self._open(name) as file:
-            file.write(("time,value\n" + "".join(f"{t},{v}\n" for t, v in rows)).encode())
+        with self._open(name, [], "") as file:
+            file.write(table_of(series, key).encode())
         return name
 
-    def _open(self, name: str) -> IO[bytes]:
+    def _open(self, name: str, centres: list[list[float]], coordinate_system: str) -> IO[bytes]:
         descriptor = os.memfd_create("nijimi")
         self.callback(os.close, descriptor)
-        self.files[name] = f"/proc/self/fd/{descriptor}"
+        self.files[name] = _core.StandIn(f"/proc/self/fd/{descriptor}", centres, coordinate_system)
         return open(descriptor, "wb", closefd=False)
 
     def _toml(self, value: Any, key: str) -> str:
@@ -107,6 +63,8 @@ class Inputs(ExitStack):
             value = np.asarray(value)[()]
             value = str(value) if value.dtype.kind == "M" else value.item()
         if isinstance(value, Mapping):
+            if unit := unit_of(value.get("file")):
+                value = {"unit": unit, **value}
             parts = (
                 f"{self._toml(str(name), '')} = {self._toml(part, f'{key}.{name}')}"
                 for name, part in value.items()
@@ -128,11 +86,10 @@ class Inputs(ExitStack):
         raise _core.InputError(f"{key}: a case cannot hold a {type(value).__name__}")
 
     def _stand_in(self, array: Any, key: str, kind: str) -> Any:
-        unit = getattr(array, "attrs", {}).get("units")
         if kind in FILE_KEYS:
             return self.add_field(array, key.removesuffix(".file"))
         if own_times(array) is not None and (kind in FIELD_KEYS or kind in ("power", "discharge")):
-            return {"series": array, "unit": unit}
+            return {"series": array}
         if kind in FIELD_KEYS:
-            return {"file": self.add_field(array, key), "unit": unit}
+            return {"file": self.add_field(array, key), "unit": unit_of(array) or None}
         return list(np.asarray(array))

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._inputs import Inputs, in_file_order
+from ._arrays import raster_of, unit_of
+from ._inputs import Inputs
 from ._load import _core
 from ._progress import is_live
 
@@ -26,7 +27,7 @@ class Note(UserWarning):
 
 def _source(
     case: Case, overrides: Mapping[str, Any] | None, inputs: Inputs
-) -> tuple[str | None, list[str], dict[str, str]]:
+) -> tuple[str | None, list[str], dict[str, _core.StandIn]]:
     if isinstance(case, Mapping):
         return None, inputs.settings(case) + inputs.settings(overrides or {}), inputs.files
     return os.fspath(case), inputs.settings(overrides or {}), inputs.files
@@ -148,8 +149,17 @@ class Simulation:
 
     def write(self, field: str, values: ArrayLike) -> None:
         """One number, or one for each cell."""
-        shape = tuple(self._run.shape(field))
-        array = in_file_order(values)
-        if array.shape not in ((), shape):
-            raise _core.InputError(f"{field} has shape {shape}, not {array.shape}; x comes last")
-        self._run.write(field, np.broadcast_to(array, shape).astype(np.float64, "C", "same_kind"))
+        centres = self._run.centres(field)
+        shape = tuple(len(along) for along in reversed(centres))
+        raster = raster_of(values, field)
+        if raster.values.shape not in ((), shape):
+            raise _core.InputError(
+                f"{field} has shape {shape}, not {raster.values.shape}; x comes last"
+            )
+        for given, own in zip(raster.centres, centres):
+            slack = 0.01 * np.gradient(own) if len(own) > 1 else np.inf
+            if given and not (abs(np.subtract(given, own)) <= slack).all():
+                raise _core.InputError(f"{field}: the array's coordinates are not the grid's")
+        scale, offset = _core.conversion(unit_of(values), self._run.units(field), field)
+        numbers = scale * raster.values.astype(float) + (0 if field.endswith("_change") else offset)
+        self._run.write(field, np.array(np.broadcast_to(numbers, shape), order="C"))

@@ -52,8 +52,8 @@ class PlaneSweep {
 
   // Some like rows of a plane.
   struct Stack {
-    int first_row = 0, end_row = 0;
     Row west_faces, south_faces, north_faces, below_faces, above_faces, rate, source;
+    int first_row = 0, end_row = 0;
     std::vector<int> surface;  // the columns with boundary faces
   };
   struct Plane {
