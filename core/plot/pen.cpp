@@ -4,6 +4,12 @@
 
 #include <numbers>
 
+#ifdef __SANITIZE_ADDRESS__
+// Fontconfig holds its patterns by offsets, which the leak checker cannot follow.
+extern "C" const char* __lsan_default_suppressions() { return "leak:libfontconfig"; }
+extern "C" const char* __lsan_default_options() { return "print_suppressions=0"; }
+#endif
+
 namespace nijimi::plot {
 namespace {
 
