@@ -1,9 +1,7 @@
-import os
-
 import h5py
 import numpy as np
 import pytest
-from conftest import nijimi, refusal
+from conftest import is_sanitized, nijimi, refusal
 
 
 def effective(labels, conductivity, *options):
@@ -45,7 +43,7 @@ def pores(size):
     return (smooth > np.quantile(smooth, 0.7)).astype(np.uint8)
 
 
-@pytest.mark.skipif(os.environ.get("NIJIMI_SANITIZE") == "ON", reason="takes minutes there")
+@pytest.mark.skipif(is_sanitized, reason="takes minutes there")
 def test_a_large_porous_sample_conducts_alike_both_ways_in_few_iterations():
     labels = pores(160)[1:]  # an odd length, so that the two are coarsened differently
     up, down = (effective(each, "0=0,1=1", "--axis", "z") for each in (labels, labels[::-1]))
