@@ -105,8 +105,7 @@ std::string verdict_in_words(const Study& study) {
   if (problem.tolerance) {
     return fmt::format(
         "{}, and that each finite error is estimated within {:.3g}% of its reading's scale. It "
-        "does not "
-        "mean that the case's properties and boundaries are right.",
+        "does not mean that the case's properties and boundaries are right.",
         conserved, 100 * *problem.tolerance);
   }
   return conserved + ". It does not mean that the cells are fine enough: " +
