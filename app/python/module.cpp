@@ -176,12 +176,6 @@ class Simulation {
     return dict_of(all);
   }
 
-  Words field_names() const {
-    Words names;
-    for (const io::ResultField& field : run_->layout().fields) names.push_back(field.name);
-    return names;
-  }
-
   // Along each of its axes, x first.
   std::vector<std::vector<double>> centres(const std::string& field) const {
     std::vector<std::vector<double>> all(run_->layout().dimensions_of(run_->field(field)));
@@ -200,7 +194,7 @@ class Simulation {
   nb::tuple dataset() {
     std::map<std::string, std::vector<double>> fields;
     call([&] {
-      for (const std::string& name : field_names()) fields[name] = run_->read(name);
+      for (const std::string& name : run_->field_names()) fields[name] = run_->read(name);
     });
     return dataset_of(run_->layout(), {time()}, std::move(fields));
   }

@@ -31,11 +31,7 @@ std::int64_t Simulation::steps() const { return run_->clock().steps; }
 void Simulation::advance_to(double time) { run_->advance_to(time); }
 std::map<std::string, double> Simulation::readings() { return by_name(run_->readings()); }
 
-std::vector<std::string> Simulation::field_names() const {
-  std::vector<std::string> names;
-  for (const io::ResultField& field : run_->layout().fields) names.push_back(field.name);
-  return names;
-}
+std::vector<std::string> Simulation::field_names() const { return run_->field_names(); }
 
 std::vector<std::int64_t> Simulation::shape(const std::string& field) const {
   return run_->layout().shape_of(run_->field(field));

@@ -93,7 +93,7 @@ void read_output(const Entry& entry, const ValueReader& values, Case& problem) {
     if (!io::is_result_name(output.file)) file.refuse("must end in .h5, .hdf5 or .nc");
   }
   if (const Entry images = entry["image"]) {
-    for (const Entry& image : images.is_list() ? images.list() : std::vector{images})
+    for (const Entry& image : images.one_or_list())
       output.images.push_back(read_image(image, values));
   }
   if (entry["maps"]) output.maps = values.path(entry["maps"]);

@@ -52,6 +52,7 @@ class Entry {
 
   // Each of these refuses an entry that is missing, or of another type.
   std::vector<Entry> list() const;
+  std::vector<Entry> one_or_list() const { return is_list() ? list() : std::vector{*this}; }
   std::string text() const;
   std::string choice(const std::vector<std::string>& choices) const;
   double number() const;

@@ -5,8 +5,7 @@ namespace {
 
 std::vector<double> numbers_in(const Entry& entry) {
   std::vector<double> numbers;
-  for (const Entry& item : entry.is_list() ? entry.list() : std::vector{entry})
-    numbers.push_back(item.number());
+  for (const Entry& item : entry.one_or_list()) numbers.push_back(item.number());
   return numbers;
 }
 
@@ -36,8 +35,7 @@ void read_subject(const Entry& entry, plot::Choice& image) {
   if (!curves || curves.is_false()) return;
   std::vector<std::string>& names = image.curves.emplace();
   if (curves.is_true()) return;
-  for (const Entry& name : curves.is_list() ? curves.list() : std::vector{curves})
-    names.push_back(name.text());
+  for (const Entry& name : curves.one_or_list()) names.push_back(name.text());
 }
 
 }  // namespace

@@ -38,14 +38,17 @@ LiveRun::LiveRun(std::unique_ptr<ModelCase> problem, const Context& context, con
   layout_.frames = 1;
 }
 
-const io::ResultField& LiveRun::field(const std::string& name) const {
+std::vector<std::string> LiveRun::field_names() const {
   std::vector<std::string> names;
-  for (const io::ResultField& each : layout_.fields) {
-    if (each.name == name) return each;
-    names.push_back(each.name);
-  }
+  for (const io::ResultField& field : layout_.fields) names.push_back(field.name);
+  return names;
+}
+
+const io::ResultField& LiveRun::field(const std::string& name) const {
+  const auto found = std::ranges::find(layout_.fields, name, &io::ResultField::name);
+  if (found != layout_.fields.end()) return *found;
   throw InputError(
-      fmt::format("this run has no field {} (it has: {})", name, fmt::join(names, ", ")));
+      fmt::format("this run has no field {} (it has: {})", name, fmt::join(field_names(), ", ")));
 }
 
 void LiveRun::advance_to(double time) {
@@ -87,10 +90,9 @@ Readings LiveRun::readings() {
 std::vector<double> LiveRun::read(const std::string& name) {
   const Box cells = layout_.cells_of(field(name));
   summary();
-  std::vector<double> values(cells.count());
-  for (const Box& slab : slabs(cells))
-    run_->model().read(name, slab,
-                       std::span(values).subspan(cells.position(slab.lo), slab.count()));
+  std::vector<double> values;
+  values.reserve(cells.count());
+  append_field(run_->model(), name, cells, values);
   return values;
 }
 

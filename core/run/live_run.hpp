@@ -13,6 +13,7 @@ class LiveRun {
           const Tell& tell);
 
   const io::ResultLayout& layout() const { return layout_; }
+  std::vector<std::string> field_names() const;
   const io::ResultField& field(const std::string& name) const;
   const Clock& clock() const { return run_->model().clock(); }
   double end() const { return stops_.back(); }

@@ -37,10 +37,7 @@ class ResultKeeper : public OutputWriter {
       if (!is_last && !(field.has_frames && kept_.has_all_frames)) continue;
       std::vector<double>& values = kept_.fields[field.name];
       values.reserve(size_of(field));
-      for (const Box& slab : slabs(layout_.cells_of(field))) {
-        values.resize(values.size() + slab.count());
-        model_.read(field.name, slab, std::span(values).last(slab.count()));
-      }
+      append_field(model_, field.name, layout_.cells_of(field), values);
     }
   }
 

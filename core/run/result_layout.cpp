@@ -23,6 +23,14 @@ io::ResultLayout layout_of(const ModelCase& problem, const Model& model) {
   return layout;
 }
 
+void append_field(Model& model, const std::string& name, const Box& cells,
+                  std::vector<double>& values) {
+  for (const Box& slab : slabs(cells)) {
+    values.resize(values.size() + slab.count());
+    model.read(name, slab, std::span(values).last(slab.count()));
+  }
+}
+
 Readings readings_of(Model& model, const Summary& summary) {
   Readings readings = model.readings();
   readings.add(summary.readings());

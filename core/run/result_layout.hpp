@@ -7,6 +7,9 @@ namespace nijimi {
 // Without its readings, which only a started model knows.
 io::ResultLayout layout_of(const ModelCase& problem, const Model& model);
 
+void append_field(Model& model, const std::string& name, const Box& cells,
+                  std::vector<double>& values);
+
 // All that a frame reads, in the order of the CSV's columns.
 Readings readings_of(Model& model, const Summary& summary);
 // All the numbers that `nijimi run` prints.

@@ -26,7 +26,7 @@ class ResultWriter : public OutputWriter {
 
   std::vector<io::Path> paths() const override { return {path_, io::xdmf_beside(path_)}; }
   bool is_growing() const override { return true; }
-  bool needs_readings() const override { return layout_.frames > 1; }
+  bool needs_readings() const override { return true; }
 
   // A run that goes on to another end needs a file of another length.
   void prepare(const Frames& frames) override {

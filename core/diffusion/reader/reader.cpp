@@ -179,7 +179,7 @@ void keep_liquids_liquid(DiffusionCase& problem) {
 
 void read_fields(const Entry& entry, Output& output) {
   if (output.file.empty()) entry.refuse("needs output.file, which they go into");
-  for (const Entry& field : entry.is_list() ? entry.list() : std::vector{entry})
+  for (const Entry& field : entry.one_or_list())
     output.fields.push_back(field.choice({"flux", "material"}));
 }
 
