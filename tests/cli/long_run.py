@@ -1,5 +1,7 @@
 """A run that can be caught part of the way through."""
 
+import os
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -42,6 +44,12 @@ def start(*options, ranks=None, rows=20, checkpoint="out.checkpoint"):
         assert process.poll() is None, process.communicate()
         time.sleep(0.001)
     return process
+
+
+def pause(process):
+    """Returns once all its threads have stopped. A signal alone lets a write go on for a while."""
+    process.send_signal(signal.SIGSTOP)
+    assert os.WIFSTOPPED(os.waitpid(process.pid, os.WUNTRACED)[1])
 
 
 def interrupt(*options, **when):

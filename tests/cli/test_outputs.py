@@ -11,7 +11,7 @@ import h5py
 import numpy as np
 import pytest
 from conftest import attempt, command, nijimi, refusal
-from long_run import flood_fields, interrupt, start, whole_frames, write_case, write_flood
+from long_run import flood_fields, interrupt, pause, start, whole_frames, write_case, write_flood
 from PIL import Image
 
 SHORT = ["--set", "time.end=50"]
@@ -29,7 +29,7 @@ def contents():
 
 def test_a_second_run_on_the_same_outputs_is_refused():
     first = start()
-    first.send_signal(signal.SIGSTOP)
+    pause(first)
     before = contents()
     for options in (["--force"], ["--resume"], ["--force", "--set", "output.file=other.h5"]):
         assert "another run is writing out." in refusal("run", "case.toml", *options)
@@ -245,7 +245,9 @@ def test_vtk_reads_the_xdmf(name):
 
 
 def test_the_xdmf_is_valid_while_the_run_goes_on():
-    process = start("--set", "output.checkpoint_minutes=10", rows=3)
+    # A frame is written during the next steps, so the result may be one behind the history.
+    process = start("--set", "output.checkpoint_minutes=10", rows=4)
+    pause(process)
     process.kill()
     process.communicate()
     times, field = read_with_vtk("out.xdmf")

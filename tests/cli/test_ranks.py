@@ -10,6 +10,7 @@ from long_run import flood_fields, flood_readings, start, whole_frames, write_ca
 from test_atmosphere import STORM, arrays, assert_same
 
 COUNTS = (2, 3, 4, 6)
+SHORT_STEPS = "--set=time.step=0.1"  # so that the run lasts until a signal reaches the ranks
 BLOCK = """
 grid = { cells = [37, 41, 19], size = [1, 1.2, 0.5] }
 material = [{ conductivity = 1 }]
@@ -130,22 +131,21 @@ def test_builtin_and_effective():
 
 def test_sigterm_on_one_rank_leaves_a_checkpoint_for_any_number():
     write_case()
-    nijimi("run", "case.toml")
+    nijimi("run", "case.toml", SHORT_STEPS)
     frames = whole_frames()
     Path("out.csv").write_text("")
-    launcher = start("--force", ranks=2)
-    os.kill(
-        int(subprocess.check_output(["pgrep", "-n", "-f", f"^{PROGRAM} run case.toml"])),
-        signal.SIGTERM,
-    )
+    # Other tests may be running the program too.
+    mark = f"--save=rank-of-{os.getpid()}.npy"
+    launcher = start("--force", SHORT_STEPS, mark, ranks=2)
+    subprocess.run(["pkill", "--newest", "--full", f"^{PROGRAM} .*{mark}"], check=True)
     assert launcher.communicate(timeout=60)[1].count("--resume goes on") == 1
-    assert nijimi("run", "case.toml", "--resume", ranks=3)["CHECK"] == "PASS"
+    assert nijimi("run", "case.toml", SHORT_STEPS, "--resume", ranks=3)["CHECK"] == "PASS"
     assert np.array_equal(whole_frames(), frames)
 
 
 def test_the_launcher_passes_on_sigusr1():
     write_case()
-    launcher = start(ranks=2)
+    launcher = start(SHORT_STEPS, ranks=2)
     launcher.send_signal(signal.SIGUSR1)
     assert "--resume goes on" in launcher.communicate(timeout=60)[1]
 
