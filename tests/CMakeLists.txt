@@ -26,7 +26,8 @@ if(TARGET nijimi_diffusion)
   target_sources(nijimi_kokkos_tests PRIVATE api/simulation_test.cpp diffusion/tools_test.cpp)
   target_sources(nijimi_tests PRIVATE
     diffusion/accuracy_test.cpp diffusion/builtin_test.cpp diffusion/explicit_test.cpp
-    diffusion/forcing_test.cpp diffusion/graded_test.cpp diffusion/implicit_test.cpp
+    diffusion/forcing_test.cpp diffusion/graded_test.cpp diffusion/heated_layers_test.cpp
+    diffusion/implicit_test.cpp
     diffusion/materials_test.cpp diffusion/reader_test.cpp diffusion/readings_test.cpp
     diffusion/same_bits_test.cpp diffusion/shapes_test.cpp diffusion/steady_test.cpp
     diffusion/table_test.cpp
@@ -72,7 +73,7 @@ endforeach()
 if(NIJIMI_MPI)
   add_command_line_test(ranks)
   set(on_ranks SameBits.*:Steady.*:Builtin.*:Halo.*:Solver.*:Graded.*:OtherModel.*:Sparse.*)
-  string(APPEND on_ranks :Shapes.*:Stl.*:Materials.*:Readings.*:AirBits.*)
+  string(APPEND on_ranks :Shapes.*:HeatedLayers.*:Stl.*:Materials.*:Readings.*:AirBits.*)
   foreach(count 2 3 4 6)
     add_test(NAME ranks.${count} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
       COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${count} $<TARGET_FILE:nijimi_tests>

@@ -3,8 +3,8 @@ add_layer(diffusion
     reader/geometry.cpp reader/reader.cpp reader/region.cpp reader/solid.cpp
     bench/explicit_benchmarks.cpp bench/problems.cpp bench/steady_benchmarks.cpp
     cut/cell_contents.cpp cut/cut_plan.cpp cut/layers.cpp cut/mosaic.cpp cut/ways.cpp
-    cut/apertures.cpp cut/joint.cpp
-    laying/foci.cpp laying/layout.cpp
+    cut/apertures.cpp cut/gauges.cpp cut/joint.cpp cut/stack.cpp
+    laying/foci.cpp laying/layout.cpp physics/layer_rises.cpp
     explicit/step_lengths.cpp readings/probe.cpp readings/regular_probe.cpp
   KERNELS model.cpp
     physics/material_map.cpp physics/medium.cpp physics/physics.cpp physics/reactions.cpp

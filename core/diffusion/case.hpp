@@ -77,6 +77,11 @@ struct Material {
   std::optional<BoundaryCondition> boundary;
   bool is_void = false;
 
+  // What turns the source, as it was given, into one per volume.
+  double source_per_value(double volume) const {
+    if (!is_source_a_power) return 1;
+    return volume > 0 ? 1 / volume : 0;
+  }
   bool has_constant_conductivity() const {
     return !conductivity_field && conductivity_table.empty();
   }

@@ -48,7 +48,7 @@ std::vector<Forcing> forcings_of(const DiffusionCase& problem, const MaterialMap
       continue;
     }
     forcings.push_back({&material.source, false, cells, no_side,
-                        material_map.source_per_value(problem, n) / material.capacity});
+                        material.source_per_value(material_map.volumes[n]) / material.capacity});
     for (const Reaction& reaction : material.reactions)
       forcings.push_back({&reaction.weight, false, cells, no_side, 0, true, false});
     least_capacity = std::min(least_capacity, material.capacity);

@@ -167,26 +167,6 @@ class CutPlanner {
     record.end_share = static_cast<int>(plan.shares.size());
   }
 
-  // Whether a slanting surface leaves it only a corner of what a neighbour has, of its host or of
-  // all solids.
-  bool is_sliver(const Cell& cell, const CellContents& own) const {
-    const auto filled = [&](const CellContents& contents, bool is_by_host) {
-      double volume = 0;
-      for (const Piece& piece : contents.pieces) {
-        if (is_by_host ? piece.material == own.host : case_.is_solid(piece.material))
-          volume += piece.volume;
-      }
-      return volume / grid_.volume(contents.cell);
-    };
-    for (int side = 0; side < 2 * grid_.dimensions && !own.is_aligned; ++side) {
-      const auto other = mosaic_.contents(across(cell, side));
-      if (other && (filled(own, true) < 0.25 * filled(*other, true) ||
-                    filled(own, false) < 0.15 * filled(*other, false)))
-        return true;
-    }
-    return false;
-  }
-
   // They would share one value.
   void refuse_separate_parts(const CellWays& ways) const {
     const CellContents& contents = *ways.contents;
@@ -211,36 +191,17 @@ class CutPlanner {
   void add_gauges_and_skins(const Cell& cell, const CellWays& ways, const IrregularCell& record,
                             CutPlan& plan) const {
     const CellContents& contents = *ways.contents;
-    const Count own = record.offset;
-    const bool is_sure = !is_sliver(cell, contents);
-    const auto first_skin = static_cast<int>(plan.skins.size());
     plan.host_conductivities.push_back(contents.conductivity(contents.host, unit_along(0)));
-    for (std::size_t n = 0; n < contents.pieces.size(); ++n) {
-      const Piece& piece = contents.pieces[n];
-      const Lean& lean = ways.leans[n];
-      if (!case_.is_solid(piece.material)) continue;
-      const bool is_host = piece.material == contents.host;
-      plan.gauges.push_back(
-          {piece.material, is_host ? contents.anchor : piece.anchor, own,
-           own + layout_.step(lean.side), lean.outlet < 0 ? -1 : first_skin + lean.outlet,
-           lean.part, piece.volume / grid_.cell_volume(),
-           is_sure && (is_host ? contents.anchor == contents.node
-                               : contents.is_aligned && (lean.part > 0 || lean.outlet >= 0))});
-    }
+    const GaugedCell gauged(case_, mosaic_, layout_, cell, ways,
+                            static_cast<int>(plan.skins.size()));
+    gauged.add_pieces(plan.gauges);
     for (int side = 1; side < 2 * grid_.dimensions; side += 2) {
-      if (record.link[side] == IrregularCell::plain) continue;
-      for (const Mark& mark : ways.joints[side].marks)
-        plan.gauges.push_back(
-            {mark.material, mark.at, own, own + layout_.step(side), -1, mark.part, 0,
-             is_sure && mark.is_sure &&
-                 !is_sliver(across(cell, side), *mosaic_.contents(across(cell, side)))});
+      if (record.link[side] != IrregularCell::plain) gauged.add_joint(side, plan.gauges);
     }
+    gauged.add_outlets(plan.gauges);
     for (const Outlet& outlet : ways.outlets) {
-      const auto skin = static_cast<int>(plan.skins.size());
-      for (const Mark& mark : outlet.marks)
-        plan.gauges.push_back({mark.material, mark.at, own, own, skin, mark.part, 0, is_sure});
       plan.skins.push_back({cell, outlet});
-      plan.skins.back().outlet.is_sure = is_sure;
+      plan.skins.back().outlet.is_sure = gauged.is_sure();
     }
   }
 

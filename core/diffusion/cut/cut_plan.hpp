@@ -3,8 +3,7 @@
 // The irregular cells of a block: those that a surface cuts, their neighbours, and those beside a
 // contact. Kernels find all that is special about them in these lists.
 
-#include "diffusion/cut/ways.hpp"
-#include "grid/layout.hpp"
+#include "diffusion/cut/gauges.hpp"
 
 namespace nijimi::diffusion {
 
@@ -26,17 +25,6 @@ struct IrregularCell {
   double stiffness = 0;  // the most that the conductances to its neighbours and skins can sum to
 };
 
-// A place on the way from a cell to another or to a skin, as a Mark is.
-struct Gauge {
-  int material;
-  Point at;
-  Count cell, other;  // offsets
-  int skin;           // in CutPlan::skins, or −1
-  double part;
-  double volume;  // that it stands for, over the mean cell's
-  bool is_sure;   // else its value is rough, or continued beyond the material, and is no extreme
-};
-
 struct CutPlan {
   struct Origin {
     Cell cell;
@@ -53,7 +41,7 @@ struct CutPlan {
   std::vector<Share> shares;
   std::vector<Origin> origins;     // by share, where it lies
   std::vector<PlannedSkin> skins;  // in the order of their cells
-  std::vector<Gauge> gauges;
+  Gauges gauges;
   std::vector<double> host_conductivities;  // of the block's cells
   // By material: the cut cells that count as its own, and all its pieces in any.
   std::vector<double> nominal_volumes, true_volumes;

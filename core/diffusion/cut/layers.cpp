@@ -89,6 +89,13 @@ double Layers::curvature(const Point& at, const Point& normal, double reach) con
   return divergence;
 }
 
+int material_at_point(const DiffusionCase& problem, const Point& point) {
+  const Grid& grid = problem.grid;
+  if (!Bounds::of(grid, grid.box()).contains(point)) return problem.material_count();
+  const int under = problem.material_under_shapes(grid.cells_touching(point).lo);
+  return Layers::all_over(problem, under).material_at(point);
+}
+
 // A line leaves a layer by the face opposite the one that it came in by, and a hollow by the same.
 void remove_shortcuts(Legs& legs) {
   for (std::size_t first = 0; first + 2 < legs.size(); ++first) {

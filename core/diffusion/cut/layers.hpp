@@ -55,6 +55,9 @@ class Layers {
   std::vector<int> partial_;
 };
 
+// One past the last, outside the grid.
+int material_at_point(const DiffusionCase& problem, const Point& point);
+
 // Removes what a line passes through only because it cuts the corner of a hollow in one material.
 void remove_shortcuts(Legs& legs);
 

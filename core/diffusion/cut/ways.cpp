@@ -5,6 +5,19 @@
 namespace nijimi::diffusion {
 namespace {
 
+// Among flat surfaces, heat goes straight to the host along one of these axes, and not round the
+// corners that a line to the anchor would cut.
+Point start_in_host(const CellContents& cell, const Point& end, std::initializer_list<int> axes) {
+  Point start = cell.anchor;
+  for (const int axis : axes) {
+    const Point level = with_coordinate(end, axis, cell.anchor[axis]);
+    if (cell.is_aligned && cell.layers.material_at(level) == cell.host &&
+        norm(level - end) < norm(start - end))
+      start = level;
+  }
+  return start;
+}
+
 // From a cell's node to a point in another of its pieces, across the layers between them.
 struct Descent {
   double host_length = 0;
@@ -12,8 +25,9 @@ struct Descent {
   Point normal{};         // of the last surface; 0 if there is none
   std::vector<Mark> marks;
 
-  Descent(const DiffusionCase& problem, const CellContents& cell, const Point& end) {
-    Legs legs = cell.layers.trace(cell.anchor, end);
+  Descent(const DiffusionCase& problem, const CellContents& cell, const Point& end,
+          std::initializer_list<int> axes) {
+    Legs legs = cell.layers.trace(start_in_host(cell, end, axes), end);
     remove_shortcuts(legs);
     // An end on a skin may lie just beyond it.
     if (legs.size() > 1 && !problem.is_solid(legs.back().material)) legs.pop_back();
@@ -49,7 +63,7 @@ Outlet outlet_to(const DiffusionCase& problem, const CellContents& cell, const S
                 resistance_of(depth, cell.conductivity(skin.material, skin.normal))};
   double host_length = depth;
   if (skin.material != cell.host) {
-    Descent descent(problem, cell, cell.inner.nearest_to(skin.sample));
+    Descent descent(problem, cell, cell.inner.nearest_to(skin.sample), {axis});
     const bool is_across = dot(descent.normal, skin.normal) > 0.7;
     host_length = is_across ? descent.host_length : 0;
     if (is_across) outlet.marks = std::move(descent.marks);
@@ -98,7 +112,7 @@ Lean lean_of(const DiffusionCase& problem, const Mosaic& mosaic, const Cell& pla
              const CellWays& ways, const Piece& piece) {
   const CellContents& cell = *ways.contents;
   if (piece.material == cell.host || !problem.is_solid(piece.material)) return {};
-  const Descent descent(problem, cell, piece.anchor);
+  const Descent descent(problem, cell, piece.anchor, {0, 1, 2});
   if (!std::isfinite(descent.resistance)) return lean_across_gap(mosaic, place, cell, piece);
   const Point& n = descent.normal;
   for (int outlet = 0; outlet < std::ssize(ways.outlets); ++outlet) {
@@ -124,7 +138,12 @@ CellWays::CellWays(const DiffusionCase& problem, const Mosaic& mosaic, const Cel
   const auto add_outlet = [&](const Skin& skin, bool is_whole_face) {
     if (problem.boundary_of(skin.patch)->is_insulated()) return;
     outlets.push_back(outlet_to(problem, own, skin));
-    outlets.back().is_whole_face = is_whole_face;
+    Outlet& outlet = outlets.back();
+    outlet.is_whole_face = is_whole_face;
+    const Stack stack(problem, mosaic, cell, skin.side, skin.sample);
+    if (stack.is_heated() && stack.ends_at_outlet() && std::isfinite(outlet.total) &&
+        stack.last().material == skin.material)
+      outlet.rise = stack.rise_at(std::min(stack.last().far_depth, outlet.total));
   };
   for (const Skin& skin : own.skins) add_outlet(skin, false);
 

@@ -5,6 +5,7 @@
 
 #include "diffusion/cut/joint.hpp"
 #include "diffusion/cut/mosaic.hpp"
+#include "diffusion/cut/stack.hpp"
 
 namespace nijimi::diffusion {
 
@@ -17,6 +18,7 @@ struct Outlet {
   bool is_whole_face = false;
   bool is_sure = true;  // and not in a sliver, whose value is only rough
   std::vector<Mark> marks{};
+  Rise rise{};  // that sources on the way add to the node's value, as the skin meets it
 };
 
 // A solid piece has the value of its node, plus `part` of the difference to the neighbour across

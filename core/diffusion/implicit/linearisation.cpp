@@ -90,19 +90,20 @@ struct Linearisation::Slopes {
   }
 
   KOKKOS_INLINE_FUNCTION double through(Count face, Count cell) const {
-    const FaceCondition condition = surface.condition_at(face, u[cell]);
+    const double inside = surface.with_rise(face, u[cell]);
+    const FaceCondition condition = surface.condition_at(face, inside);
     const int axis = axis_of(surface.faces(face).side);
     const Conductor own = surface.medium.conductor(cell, axis);
     const auto [per_half_width, area, resistance] = surface.size_of(face, cell);
     if (!own.has_table() || own.largest == 0 || !condition.has_outside()) {
       // Radiation has no slope at absolute zero, and yet it holds a part there.
-      const double least = u[cell] + condition.kelvin_at_zero == 0 ? 1e-9 * condition.emission : 0;
-      const double slope = condition.through(per_half_width * own.largest, u[cell]).slope;
+      const double least = inside + condition.kelvin_at_zero == 0 ? 1e-9 * condition.emission : 0;
+      const double slope = condition.through(per_half_width * own.largest, inside).slope;
       return greater(slope, least) * area;
     }
     const double held = per_half_width * potential(cell, own) * area;
     if (condition.is_dirichlet) return held;
-    const double value = condition.face_value(own, per_half_width, u[cell]);
+    const double value = condition.face_value(own, per_half_width, inside);
     const double loss = greater(condition.exchange(value).slope, 1e-9 * condition.emission);
     return held * loss / (loss + per_half_width * own.at(value));
   }

@@ -20,12 +20,6 @@ struct MaterialMap {
   // Refuses a region that has no part in the grid.
   MaterialMap(const DiffusionCase& problem, const LocalGrid& local);
 
-  // What turns a material's source, as it was given, into one per volume.
-  double source_per_value(const DiffusionCase& problem, int index) const {
-    if (!problem.materials[index].is_source_a_power) return 1;
-    return volumes[index] > 0 ? 1 / volumes[index] : 0;
-  }
-
  private:
   MaterialMap(const DiffusionCase& problem, const LocalGrid& local, const Mosaic& mosaic);
 };

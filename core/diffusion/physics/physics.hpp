@@ -21,6 +21,7 @@ struct Physics : LocalGrid {
   Reactions reactions;
   std::vector<double> volumes;  // by material, over all ranks
   std::vector<Gauge> gauges;
+  LayerRises gauge_rises;
   std::vector<std::string> notes;
   double stable_step;  // the least of capacity over the sum of conductances; may be infinite
   std::vector<Forcing> forcings;

@@ -63,7 +63,7 @@ Sources::Sources(const DiffusionCase& problem, const Medium& medium, const Halo&
   for (int n = 0; n < problem.material_count(); ++n) {
     const Material& material = problem.materials[n];
     values_.push_back(other == nullptr ? material.source : n == only_material ? *other : Value());
-    per_value_.push_back(other == nullptr ? material_map.source_per_value(problem, n) : 1);
+    per_value_.push_back(other == nullptr ? material.source_per_value(material_map.volumes[n]) : 1);
   }
   if (std::ranges::any_of(values_, &Value::varies_in_space)) {
     std::vector<Bounds> bounds;

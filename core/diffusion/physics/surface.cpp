@@ -63,6 +63,14 @@ std::vector<Surface::Site> Surface::find_faces(const MaterialMap& material_map) 
   return sites;
 }
 
+std::vector<Rise> Surface::rises_by_face(const CutPlan& cuts) const {
+  std::vector<Rise> rises(cuts.skins.empty() ? 0 : sites_.size());
+  for (std::size_t n = 0; n < rises.size(); ++n) {
+    if (sites_[n].skin >= 0) rises[n] = cuts.skins[sites_[n].skin].outlet.rise;
+  }
+  return rises;
+}
+
 void Surface::set_sizes(const CutPlan& cuts) {
   const Grid& grid = case_.grid;
   std::vector<SurfaceFaces::Size> sizes;
@@ -83,8 +91,9 @@ Surface::Surface(const DiffusionCase& problem, const Medium& medium,
                  const MaterialMap& material_map, double reference)
     : case_(problem),
       reference_(reference),
-      device_{medium, {}, {}, {}, {}, {}, {}, {}},
-      sites_(find_faces(material_map)) {
+      device_{medium, {}, {}, {}, {}, {}, {}, {}, {}},
+      sites_(find_faces(material_map)),
+      rises_(problem, material_map.volumes, rises_by_face(material_map.cuts)) {
   const CutPlan& cuts = material_map.cuts;
   std::vector<Count> cells;
   std::vector<Count> first_face;
@@ -104,6 +113,7 @@ Surface::Surface(const DiffusionCase& problem, const Medium& medium,
   device_.first_face = to_device("nijimi::surface::first_face", first_face);
   device_.faces = to_device("nijimi::surface::faces", faces);
   if (!cuts.skins.empty()) set_sizes(cuts);
+  if (rises_.exist()) device_.rises = to_device("nijimi::surface::rises", rises_.over(Period{}));
   device_.conditions =
       Array<FaceCondition>("nijimi::surface::conditions", side_count + problem.materials.size());
 
@@ -183,6 +193,7 @@ void Surface::set_locals(LocalValue& local, const TimeAverage& when) const {
 
 void Surface::set_time(const TimeAverage& when) {
   if (conditions_vary_) copy_to_device(device_.conditions, conditions_at(when));
+  if (rises_.exist() && case_.time) copy_to_device(device_.rises, rises_.over(when));
   for (LocalValue& local : changing_locals_) set_locals(local, when);
 }
 
@@ -255,8 +266,10 @@ std::vector<Surface::FaceState> Surface::states(const Field<const Real>& u) cons
         const bool has_corner = end > first + 1 && surface.medium.irregular.find(cell) == nullptr;
         for (Count face = first; face < end; ++face) {
           const FaceCondition::State state = surface.state(face, cell, u[cell]);
-          by_face(face) = {state, has_corner ? surface.corner_value(face, first, end, cell, u[cell])
-                                             : state.value};
+          by_face(face) = {
+              state,
+              has_corner ? surface.corner_value(face, first, end, cell, u[cell]) : state.value,
+              surface.with_rise(face, 0)};
         }
       });
   return to_host(by_face);

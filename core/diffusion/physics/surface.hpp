@@ -1,6 +1,7 @@
 #pragma once
 
 #include "diffusion/physics/face_condition.hpp"
+#include "diffusion/physics/layer_rises.hpp"
 #include "diffusion/physics/medium.hpp"
 #include "model/face_values.hpp"
 
@@ -35,6 +36,11 @@ struct SurfaceFaces {
   Array<Local> locals;              // by face, the values that are not; empty if there are none
 
   Array<const Size> sizes;  // by face; empty unless some cells are irregular
+  Array<double> rises;      // by face, as an Outlet's; empty if there are none
+
+  KOKKOS_FORCEINLINE_FUNCTION double with_rise(Count face, double u) const {
+    return rises.size() > 0 ? u + rises(face) : u;
+  }
 
   KOKKOS_INLINE_FUNCTION FaceCondition condition_on(Count face) const {
     FaceCondition condition = conditions(faces(face).patch);
@@ -64,7 +70,8 @@ struct SurfaceFaces {
   }
 
   // What one face gives its cell.
-  KOKKOS_FORCEINLINE_FUNCTION FaceFlux gain(Count face, Count cell, double u) const {
+  KOKKOS_FORCEINLINE_FUNCTION FaceFlux gain(Count face, Count cell, double at_node) const {
+    const double u = with_rise(face, at_node);
     const FaceCondition condition = condition_at(face, u);
     const int axis = axis_of(faces(face).side);
     const Conductor own = medium.conductor(cell, axis);
@@ -76,7 +83,7 @@ struct SurfaceFaces {
   KOKKOS_INLINE_FUNCTION FaceCondition::State state(Count face, Count cell, double u) const {
     const Size size = size_of(face, cell);
     return condition_on(face).state(medium.conductor(cell, axis_of(faces(face).side)),
-                                    size.per_half_width, size.resistance, u);
+                                    size.per_half_width, size.resistance, with_rise(face, u));
   }
 
   // The value where a regular cell's face meets its others, of those from `first` to `end`. Each
@@ -158,6 +165,7 @@ class Surface {
 
   struct FaceState : FaceCondition::State {
     double at_corner;
+    double rise;
   };
   template <class Real>
   std::vector<FaceState> states(const Field<const Real>& u) const;
@@ -173,6 +181,7 @@ class Surface {
 
   std::vector<Site> find_faces(const MaterialMap& material_map) const;
   std::vector<Site> find_faces(const MaterialMap& material_map, const Box& cells) const;
+  std::vector<Rise> rises_by_face(const CutPlan& cuts) const;
   void set_sizes(const CutPlan& cuts);
   void add_locals(const CutPlan& cuts, int patch, const Value& value, Part part,
                   FaceValues::Reading reading);
@@ -184,6 +193,7 @@ class Surface {
   SurfaceFaces device_;
   std::vector<Site> sites_;
   std::vector<Point> skin_places_;
+  LayerRises rises_;  // by face
   std::vector<LocalValue> changing_locals_;
   bool conditions_vary_ = false;
 };

@@ -78,11 +78,12 @@ Span span_of_insulated_side(const Medium& medium, const Geometry& grid, const Fi
 
 // An insulated side has no faces of its own, but shares what is known in the cells along it.
 void add_to_insulated_sides(const DiffusionCase& problem, const Cell& cell, double value,
-                            const Point& at, std::vector<Span>& patches) {
+                            const Point& at, std::vector<Span>& patches,
+                            unsigned sides = all_sides) {
   const Grid& grid = problem.grid;
   for (int side = 0; side < 2 * grid.dimensions; ++side) {
     const int axis = axis_of(side);
-    if (cell[axis] == (side % 2 == 0 ? 0 : grid.cells[axis] - 1) &&
+    if ((sides >> side & 1) != 0 && cell[axis] == (side % 2 == 0 ? 0 : grid.cells[axis] - 1) &&
         problem.sides[side].is_insulated())
       patches[side].add(value, with_coordinate(at, axis, grid.face_centre(cell, side)[axis]));
   }
@@ -124,14 +125,14 @@ void add_held_edges(const Physics& physics, const Surface::Site& site, double ti
   add_to_insulated_sides(physics.problem, site.cell, value, at, found.patches);
 }
 
-// Returns the states of the skins of irregular cells.
+// Returns the states of the skins of irregular cells, less their rises.
 std::vector<FaceCondition::State> add_faces(const Physics& physics,
                                             const std::vector<Surface::FaceState>& states,
                                             double time, Inspection& found, Inspection& unsure) {
   std::vector<FaceCondition::State> on_skins;
   for (std::size_t n = 0; n < states.size(); ++n) {
     const Surface::Site& site = physics.surface.sites()[n];
-    if (site.skin >= 0) on_skins.push_back(states[n]);
+    if (site.skin >= 0) on_skins.push_back({states[n].value - states[n].rise, states[n].inflow});
     add_held_edges(physics, site, time, found);
     add_held_rim(physics, n, states[n].value, found.patches);
     Inspection& into = site.is_sure ? found : unsure;
@@ -149,25 +150,28 @@ std::vector<FaceCondition::State> add_faces(const Physics& physics,
 }
 
 template <class Real>
-void add_gauges(const Physics& physics, const Field<const Real>& u,
+void add_gauges(const Physics& physics, const Field<const Real>& u, double time,
                 const std::vector<FaceCondition::State>& on_skins, Inspection& found,
                 Inspection& unsure) {
   std::vector<Count> offsets;
   for (const Gauge& gauge : physics.gauges)
     offsets.insert(offsets.end(), {gauge.cell, gauge.other});
   const std::vector<Real> values = pick(u.values, offsets);
+  const std::vector<double> rises = physics.gauge_rises.over(Period::at(time));
   for (std::size_t n = 0; n < physics.gauges.size(); ++n) {
     const Gauge& gauge = physics.gauges[n];
     const double own = values[2 * n];
-    const double value =
+    const double on_line =
         gauge.skin < 0     ? own + gauge.part * (values[2 * n + 1] - own)
         : on_skins.empty() ? own
                            : on_skins[gauge.skin].value - gauge.part * on_skins[gauge.skin].inflow;
+    const double value = gauge.rise < 0 ? on_line : on_line + rises[gauge.rise];
     found.materials[gauge.material].integral += gauge.volume * value;
-    (gauge.is_sure ? found : unsure).materials[gauge.material].add(value, gauge.at);
-    if (gauge.is_sure && gauge.volume > 0)
+    Inspection& into = gauge.is_sure ? found : unsure;
+    into.materials[gauge.material].add(value, gauge.at);
+    if (gauge.sides != 0)
       add_to_insulated_sides(physics.problem, u.layout.cell_at(gauge.cell), value, gauge.at,
-                             found.patches);
+                             into.patches, gauge.sides);
   }
 }
 
@@ -209,7 +213,7 @@ Inspection inspect(const Physics& physics, const Field<Real>& u, double time, Sc
   const auto on_skins = scope.has_faces ? add_faces(physics, physics.surface.states(u.read_only()),
                                                     time, found, unsure)
                                         : std::vector<FaceCondition::State>{};
-  add_gauges(physics, u.read_only(), on_skins, found, unsure);
+  add_gauges(physics, u.read_only(), time, on_skins, found, unsure);
   join_ranks(physics.ranks, found.materials, unsure.materials);
   join_ranks(physics.ranks, found.patches, unsure.patches);
   return found;

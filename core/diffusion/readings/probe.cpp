@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "diffusion/cut/ways.hpp"
+#include "diffusion/physics/layer_rises.hpp"
 
 namespace nijimi::diffusion {
 namespace {
@@ -15,13 +16,6 @@ struct Whereabouts {
   Point inside;  // surely in it
   bool is_on_skin = false;
 };
-
-int material_at_point(const DiffusionCase& problem, const Point& point) {
-  const Grid& grid = problem.grid;
-  if (!Bounds::of(grid, grid.box()).contains(point)) return problem.material_count();
-  const int under = problem.material_under_shapes(grid.cells_touching(point).lo);
-  return Layers::all_over(problem, under).material_at(point);
-}
 
 // Typed coordinates miss a curved surface by their last digit, so a solid may be a little way off.
 Whereabouts locate(const DiffusionCase& problem, const Point& at) {
@@ -102,37 +96,45 @@ std::vector<double> plane_weights(const std::vector<Point>& places) {
 
 class CutProbe : public PointProbe {
  public:
-  CutProbe(const DiffusionCase& problem, const Mosaic& mosaic, const Box& near, const Point& at,
-           const Whereabouts& where)
+  CutProbe(const DiffusionCase& problem, std::span<const double> volumes, const Mosaic& mosaic,
+           const Box& near, const Point& at, const Whereabouts& where)
       : case_(problem), cells_(near.grown(problem.grid.margin(1))), where_(where) {
+    const Grid& grid = problem.grid;
+    const Cell home = grid.cells_touching(where.inside).lo;
+    is_in_host_ = mosaic.material(home) == where.material;
     visit_cells(near.clipped(mosaic.cells()), [&](const Cell& cell) { add_samples(mosaic, cell); });
     const auto is_on_skin = [](const Sample& sample) {
       return sample.outlet && sample.is_outermost;
     };
-    if (where.is_on_skin && std::ranges::any_of(samples_, is_on_skin))
-      std::erase_if(samples_, std::not_fn(is_on_skin));
-    const Grid& grid = problem.grid;
-    const Cell home = grid.cells_touching(where.inside).lo;
+    reads_skins_ = where.is_on_skin && std::ranges::any_of(samples_, is_on_skin);
+    if (reads_skins_) std::erase_if(samples_, std::not_fn(is_on_skin));
+    Rise own = reads_skins_ ? Rise{} : take_own_rise(mosaic, home);
     if (samples_.empty()) samples_.push_back({at, home, home, 0});
 
     std::vector<Point> places;
+    std::vector<Rise> rises;
     for (const Sample& sample : samples_) {
+      rises.push_back(sample.outlet ? sample.outlet->rise : Rise{});
       Point& place = places.emplace_back(sample.at - at);
       for (int axis = 0; axis < 3; ++axis) place[axis] /= grid.width(axis, home[axis]);
     }
     weights_ = plane_weights(places);
+    rises.push_back(std::move(own));
+    rises_ = std::make_unique<LayerRises>(problem, volumes, rises);
   }
 
   Box cells() const override { return cells_; }
 
   double value(std::span<const double> u, double time) const override {
-    double sum = 0;
+    const std::vector<double> rises = rises_->over(Period::at(time));
+    double sum = rises.back();
     for (std::size_t n = 0; n < samples_.size(); ++n) {
       const Sample& sample = samples_[n];
       const double own = u[cells_.position(sample.cell)];
-      sum += weights_[n] * (sample.outlet
-                                ? beside_outlet(sample, own, time)
-                                : own + sample.part * (u[cells_.position(sample.other)] - own));
+      sum += weights_[n] *
+             (sample.outlet
+                  ? beside_outlet(sample, own + rises[n], time) - (reads_skins_ ? 0 : rises[n])
+                  : own + sample.part * (u[cells_.position(sample.other)] - own));
     }
     return sum;
   }
@@ -149,6 +151,20 @@ class CutProbe : public PointProbe {
     bool is_outermost = false;
   };
 
+  // If the probe is in a heated stack, it keeps only the samples on the line that the rise is
+  // measured from.
+  Rise take_own_rise(const Mosaic& mosaic, const Cell& home) {
+    const auto stack = stack_through(case_, mosaic, home, where_.material, where_.inside);
+    if (!stack) return {};
+    const int axis = axis_of(stack->side());
+    std::erase_if(samples_, [&](const Sample& sample) {
+      if (sample.outlet) return sample.outlet->skin.side != stack->side();
+      if (sample.cell == sample.other) return !is_in_host_;
+      return !stack->ends_at_node() || sample.cell[axis] == sample.other[axis];
+    });
+    return stack->rise_at(where_.material, where_.inside);
+  }
+
   void add_samples(const Mosaic& mosaic, const Cell& cell) {
     const CellWays ways(case_, mosaic, cell);
     const CellContents& contents = *ways.contents;
@@ -161,17 +177,27 @@ class CutProbe : public PointProbe {
       samples_.push_back(std::move(sample));
     };
 
+    // Samples leave out the rise in heated layers, which a host's nodes do not.
+    const auto suits = [&](const Mark& mark, int side) {
+      const Stack stack(case_, mosaic, cell, side, mark.at);
+      return !is_in_host_ || !stack.is_heated() || stack.is_host_heated();
+    };
+
     add(contents.host, contents.anchor, {contents.node, cell, cell, 0});
     for (int side = 1; side < side_count; side += 2) {
-      for (const Mark& mark : ways.joints[side].marks)
-        add(mark.material, mark.at, {mark.at, cell, across(cell, side), mark.part});
+      for (const Mark& mark : ways.joints[side].marks) {
+        if (suits(mark, side))
+          add(mark.material, mark.at, {mark.at, cell, across(cell, side), mark.part});
+      }
     }
     for (const Outlet& outlet : ways.outlets) {
       const Skin& skin = outlet.skin;
       const double k = contents.conductivity(contents.host, unit_along(axis_of(skin.side)));
       add(skin.material, skin.sample, {skin.at, cell, cell, 1, outlet, contents.host, k, true});
-      for (const Mark& mark : outlet.marks)
-        add(mark.material, mark.at, {mark.at, cell, cell, mark.part, outlet, contents.host, k});
+      for (const Mark& mark : outlet.marks) {
+        if (suits(mark, skin.side))
+          add(mark.material, mark.at, {mark.at, cell, cell, mark.part, outlet, contents.host, k});
+      }
     }
   }
 
@@ -202,6 +228,9 @@ class CutProbe : public PointProbe {
   Whereabouts where_;
   std::vector<Sample> samples_;
   std::vector<double> weights_;
+  bool is_in_host_ = false;
+  bool reads_skins_ = false;
+  std::unique_ptr<LayerRises> rises_;  // of the samples' outlets, and then the probe's own
 };
 
 }  // namespace
@@ -218,7 +247,8 @@ FaceCondition condition_beside(const DiffusionCase& problem, const BoundaryCondi
   return condition;
 }
 
-std::unique_ptr<PointProbe> make_probe(const DiffusionCase& problem, const Probe& probe) {
+std::unique_ptr<PointProbe> make_probe(const DiffusionCase& problem,
+                                       std::span<const double> volumes, const Probe& probe) {
   const Grid& grid = problem.grid;
   const Whereabouts where = locate(problem, probe.at);
   const Material& material = problem.materials[where.material];
@@ -242,7 +272,7 @@ std::unique_ptr<PointProbe> make_probe(const DiffusionCase& problem, const Probe
                                                    mosaic.material(across(cell, side))) == 0;
   });
   if (is_regular) return make_regular_probe(problem, probe.at);
-  return std::make_unique<CutProbe>(problem, mosaic, near, probe.at, where);
+  return std::make_unique<CutProbe>(problem, volumes, mosaic, near, probe.at, where);
 }
 
 }  // namespace nijimi::diffusion

@@ -19,8 +19,9 @@ class PointProbe {
   virtual double value(std::span<const double> u, double time) const = 0;
 };
 
-// Refuses a point in a void.
-std::unique_ptr<PointProbe> make_probe(const DiffusionCase& problem, const Probe& probe);
+// The volumes are the materials'. Refuses a point in a void.
+std::unique_ptr<PointProbe> make_probe(const DiffusionCase& problem,
+                                       std::span<const double> volumes, const Probe& probe);
 
 // Among whole cells with no contact between them.
 std::unique_ptr<PointProbe> make_regular_probe(const DiffusionCase& problem, const Point& at);

@@ -81,7 +81,8 @@ Reporter<Real>::Reporter(Physics& physics)
       case_(physics.problem),
       totals_(case_.patch_count()),
       bounds_(bounds_on_u(physics)) {
-  for (const Probe& probe : case_.probes) probes_.push_back(make_probe(case_, probe));
+  for (const Probe& probe : case_.probes)
+    probes_.push_back(make_probe(case_, physics.volumes, probe));
   for (int n = 0; n < case_.material_count(); ++n) {
     if (case_.materials[n].is_named && case_.is_solid(n)) solids_.push_back(n);
   }

@@ -1,0 +1,91 @@
+#include "diffusion/physics/layer_rises.hpp"
+
+#include "formula/quadrature.hpp"
+
+namespace nijimi::diffusion {
+namespace {
+
+formula::Extent extent_of(const Bounds& bounds, const Period& period) {
+  const auto& [lo, hi] = bounds;
+  return {{lo[0], lo[1], lo[2], period.from}, {hi[0], hi[1], hi[2], period.to}};
+}
+
+// In lags. Each stretch of the past between two of these counts as much as an exponential gives it.
+constexpr std::array ages{0.0, 0.15, 0.4, 0.8, 1.4, 2.4, 4.0, 6.0};
+
+}  // namespace
+
+LayerRises::LayerRises(const DiffusionCase& problem, std::span<const double> volumes,
+                       std::span<const Rise> rises)
+    : case_(problem), count_(rises.size()), negligible_(problem.materials.size()) {
+  // Most layers are alike, and share one heater.
+  std::map<std::tuple<int, float, Point, Point>, std::size_t> heater_of;
+  for (std::size_t rise = 0; rise < rises.size(); ++rise) {
+    for (Heating layer : rises[rise]) {
+      const Material& material = problem.materials[layer.material];
+      const Bounds place = material.source.varies_in_space ? layer.bounds : Bounds{};
+      const auto lag = static_cast<float>(layer.lag);
+      layer.lag = lag;
+      const auto [found, is_new] =
+          heater_of.try_emplace({layer.material, lag, place.lo, place.hi}, heaters_.size());
+      if (is_new) heaters_.push_back({layer, 0});
+      terms_.push_back(
+          {rise, found->second, layer.weight * material.source_per_value(volumes[layer.material])});
+    }
+  }
+  for (int n = 0; n < problem.material_count() && exist(); ++n) {
+    const Value& source = problem.materials[n].source;
+    if (!source.formula) continue;
+    const formula::Extent whole =
+        extent_of(problem.grid, problem.bounds_of(n), no_side, problem.whole_run());
+    const double largest = formula::enclose(source.formula->program(), whole, 0).size();
+    negligible_[n] = largest < 1e30 ? 1e-14 * largest : 0;
+  }
+  for_each_on_host(std::ssize(heaters_), [&](Count n) {
+    Heater& heater = heaters_[n];
+    if (!problem.materials[heater.layer.material].source.varies_in_time)
+      heater.steady_source = mean_source(heater.layer, {});
+  });
+}
+
+double LayerRises::mean_source(const Heating& layer, const Period& period) const {
+  constexpr int most_pieces = 200'000;
+  const Value& source = case_.materials[layer.material].source;
+  if (!source.varies_in_space) return source.mean(case_.grid, period);
+  if (!source.formula) return source.in_cell(case_.grid, layer.cell, 0);
+  const formula::Program program = source.formula->program();
+  const formula::Extent extent = extent_of(layer.bounds, period);
+  const double negligible = negligible_[layer.material];
+  if (formula::enclose(program, extent, 0).size() < negligible) return 0;
+  return formula::Quadrature(program, extent, negligible).mean(most_pieces).value;
+}
+
+// Nothing was made before the start.
+double LayerRises::lagging_source(const Heater& heater, const Period& period) const {
+  if (!case_.time) return heater.steady_source;
+  const Heating& layer = heater.layer;
+  const bool varies = case_.materials[layer.material].source.varies_in_time;
+  double sum = 0;
+  for (std::size_t n = 0; n + 1 < ages.size(); ++n) {
+    const Period past{period.from - ages[n + 1] * layer.lag, period.to - ages[n] * layer.lag};
+    if (past.to <= 0) break;
+    const double weight = std::exp(-ages[n]) - (n + 2 < ages.size() ? std::exp(-ages[n + 1]) : 0);
+    sum +=
+        weight * (past.from < 0 ? past.to / past.length() : 1) *
+        (varies ? mean_source(layer, {std::max(past.from, 0.0), past.to}) : heater.steady_source);
+  }
+  return sum;
+}
+
+std::vector<double> LayerRises::over(const TimeAverage& when) const {
+  std::vector<double> sources(heaters_.size());
+  for_each_on_host(std::ssize(heaters_), [&](Count n) {
+    for (const auto& [period, weight] : when.parts)
+      sources[n] += weight * lagging_source(heaters_[n], period);
+  });
+  std::vector<double> rises(count_);
+  for (const auto& [rise, heater, weight] : terms_) rises[rise] += weight * sources[heater];
+  return rises;
+}
+
+}  // namespace nijimi::diffusion

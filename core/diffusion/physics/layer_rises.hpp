@@ -1,0 +1,38 @@
+#pragma once
+
+#include "diffusion/cut/stack.hpp"
+
+namespace nijimi::diffusion {
+
+// What some rises come to under the case's sources, on the host. They depend only on the time, so a
+// checkpoint holds nothing of them.
+class LayerRises {
+ public:
+  // The volumes are the materials' whole ones.
+  LayerRises(const DiffusionCase& problem, std::span<const double> volumes,
+             std::span<const Rise> rises);
+
+  bool exist() const { return !heaters_.empty(); }
+  std::vector<double> over(const TimeAverage& when) const;
+
+ private:
+  struct Heater {
+    Heating layer;
+    double steady_source;  // if that does not vary in time
+  };
+  struct Term {
+    std::size_t rise, heater;
+    double weight;
+  };
+
+  double mean_source(const Heating& layer, const Period& period) const;
+  double lagging_source(const Heater& heater, const Period& period) const;
+
+  const DiffusionCase& case_;
+  std::size_t count_;
+  std::vector<Heater> heaters_;
+  std::vector<Term> terms_;
+  std::vector<double> negligible_;  // by material, of a source that varies in space
+};
+
+}  // namespace nijimi::diffusion
