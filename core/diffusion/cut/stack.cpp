@@ -115,10 +115,11 @@ bool Stack::add_layer(const CellContents& cell, const Leg& leg, double shift, bo
   return true;
 }
 
-// A source may fade with depth, as light does, so one that varies is taken in slices.
+// A source may fade with depth, as light does, and is then taken in slices.
 void Stack::add_heaters(const CellContents& cell, const Leg& leg) {
   const auto piece = std::ranges::find(cell.pieces, leg.material, &Piece::material);
-  const int slices = case_.materials[leg.material].source.varies_in_space ? 4 : 1;
+  const auto& source = case_.materials[leg.material].source.formula;
+  const int slices = source && formula::has(source->program().variables, axis_) ? 4 : 1;
   for (int slice = 0; slice < slices && piece != cell.pieces.end(); ++slice) {
     const double from = static_cast<double>(slice) / slices;
     const double to = from + 1.0 / slices;

@@ -28,7 +28,7 @@ LayerRises::LayerRises(const DiffusionCase& problem, std::span<const double> vol
       layer.lag = lag;
       const auto [found, is_new] =
           heater_of.try_emplace({layer.material, lag, place.lo, place.hi}, heaters_.size());
-      if (is_new) heaters_.push_back({layer, 0});
+      if (is_new) heaters_.push_back({layer});
       terms_.push_back(
           {rise, found->second, layer.weight * material.source_per_value(volumes[layer.material])});
     }
@@ -39,7 +39,7 @@ LayerRises::LayerRises(const DiffusionCase& problem, std::span<const double> vol
     const formula::Extent whole =
         extent_of(problem.grid, problem.bounds_of(n), no_side, problem.whole_run());
     const double largest = formula::enclose(source.formula->program(), whole, 0).size();
-    negligible_[n] = largest < 1e30 ? 1e-14 * largest : 0;
+    negligible_[n] = largest < 1e30 ? 1e-6 * largest : 0;
   }
   for_each_on_host(std::ssize(heaters_), [&](Count n) {
     Heater& heater = heaters_[n];
@@ -54,15 +54,19 @@ double LayerRises::mean_source(const Heating& layer, const Period& period) const
   if (!source.varies_in_space) return source.mean(case_.grid, period);
   if (!source.formula) return source.in_cell(case_.grid, layer.cell, 0);
   const formula::Program program = source.formula->program();
-  const formula::Extent extent = extent_of(layer.bounds, period);
-  const double negligible = negligible_[layer.material];
-  if (formula::enclose(program, extent, 0).size() < negligible) return 0;
-  return formula::Quadrature(program, extent, negligible).mean(most_pieces).value;
+  return formula::Quadrature(program, extent_of(layer.bounds, period), negligible_[layer.material])
+      .mean(most_pieces)
+      .value;
+}
+
+bool LayerRises::is_negligible(const Heating& layer, const Period& period) const {
+  const formula::Program program = case_.materials[layer.material].source.formula->program();
+  return formula::enclose(program, extent_of(layer.bounds, period), 0).size() <
+         negligible_[layer.material];
 }
 
 // Nothing was made before the start.
 double LayerRises::lagging_source(const Heater& heater, const Period& period) const {
-  if (!case_.time) return heater.steady_source;
   const Heating& layer = heater.layer;
   const bool varies = case_.materials[layer.material].source.varies_in_time;
   double sum = 0;
@@ -77,11 +81,28 @@ double LayerRises::lagging_source(const Heater& heater, const Period& period) co
   return sum;
 }
 
+// A moving source is looked at afresh only a few times in each lag.
+double LayerRises::felt_source(const Heater& heater, const Period& period) const {
+  const Heating& layer = heater.layer;
+  if (!case_.time) return heater.steady_source;
+  if (!case_.materials[layer.material].source.varies_in_space_and_time())
+    return lagging_source(heater, period);
+  const double tick = std::max(layer.lag / 16, 1e-12 * period.to);
+  if (tick == 0) return 0;
+  const Period ticks{std::floor(period.from / tick) * tick, std::floor(period.to / tick) * tick};
+  if (ticks.from != heater.last_period.from || ticks.to != heater.last_period.to) {
+    const Period past{std::max(ticks.from - ages.back() * layer.lag, 0.0), ticks.to};
+    heater.last_source = is_negligible(layer, past) ? 0 : lagging_source(heater, ticks);
+    heater.last_period = ticks;
+  }
+  return heater.last_source;
+}
+
 std::vector<double> LayerRises::over(const TimeAverage& when) const {
   std::vector<double> sources(heaters_.size());
   for_each_on_host(std::ssize(heaters_), [&](Count n) {
     for (const auto& [period, weight] : when.parts)
-      sources[n] += weight * lagging_source(heaters_[n], period);
+      sources[n] += weight * felt_source(heaters_[n], period);
   });
   std::vector<double> rises(count_);
   for (const auto& [rise, heater, weight] : terms_) rises[rise] += weight * sources[heater];

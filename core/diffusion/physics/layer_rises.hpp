@@ -18,7 +18,10 @@ class LayerRises {
  private:
   struct Heater {
     Heating layer;
-    double steady_source;  // if that does not vary in time
+    double steady_source = 0;  // if that does not vary in time
+    // Of a moving source, whose past is dear to integrate.
+    mutable Period last_period{};
+    mutable double last_source = 0;
   };
   struct Term {
     std::size_t rise, heater;
@@ -27,6 +30,8 @@ class LayerRises {
 
   double mean_source(const Heating& layer, const Period& period) const;
   double lagging_source(const Heater& heater, const Period& period) const;
+  double felt_source(const Heater& heater, const Period& period) const;
+  bool is_negligible(const Heating& layer, const Period& period) const;
 
   const DiffusionCase& case_;
   std::size_t count_;
