@@ -24,14 +24,22 @@ Mixture mixture_at(const Air& air, double height, double pressure) {
   return {theta, ratio, 0};
 }
 
+double density_at(const Air& air, double height, double pressure) {
+  return mixture_at(air, height, pressure).density(pressure);
+}
+
+struct KnownAir {
+  double height, pressure, density;
+};
+
 // By the midpoint rule, in the pressure's logarithm.
-double pressure_at(const AtmosphereCase& problem, double height, double from, double pressure) {
-  const auto after = [&](double rise, double at, double there) {
-    const double density = mixture_at(problem.air, at, there).density(there);
-    return pressure * elementary::exp(-problem.gravity * density / there * rise);
+double pressure_at(const AtmosphereCase& problem, double height, const KnownAir& from) {
+  const auto after = [&](double rise, double pressure, double density) {
+    return from.pressure * elementary::exp(-problem.gravity * density / pressure * rise);
   };
-  const double half = (height - from) / 2;
-  return after(2 * half, from + half, after(half, from, pressure));
+  const double half = (height - from.height) / 2;
+  const double middle = after(half, from.pressure, from.density);
+  return after(2 * half, middle, density_at(problem.air, from.height + half, middle));
 }
 
 }  // namespace
@@ -45,16 +53,17 @@ BaseProfile::BaseProfile(const AtmosphereCase& problem)
   const int start = std::clamp(static_cast<int>((air.pressure_height - bottom_) / spacing_), 0,
                                BaseTable::intervals);
   for (const int direction : {1, -1}) {
-    double pressure = air.pressure;
-    double from = air.pressure_height;
+    KnownAir last{air.pressure_height, air.pressure,
+                  density_at(air, air.pressure_height, air.pressure)};
     for (int row = start; row >= 0 && row <= BaseTable::intervals; row += direction) {
       const double z = std::min(height(row), problem.grid.lid());
-      pressure = pressure_at(problem, z, std::exchange(from, z), pressure);
+      const double pressure = pressure_at(problem, z, last);
       const Mixture mixture = mixture_at(air, z, pressure);
       rows_[row] = {mixture,
                     pressure,
                     mixture.density(pressure),
                     {air.wind[0] ? air.wind[0](z) : 0, air.wind[1] ? air.wind[1](z) : 0}};
+      last = {z, pressure, rows_[row].density};
     }
   }
 }

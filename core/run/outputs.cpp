@@ -176,11 +176,17 @@ void Outputs::require_not_past_end(double time) const {
                    " s, but the run has already reached " + brief(time) + " s");
 }
 
+Outputs::Observation Outputs::observe() const {
+  const Summary summary = model_.summary();
+  return {summary, needs_readings() ? readings_of(model_, summary) : Readings{}};
+}
+
 void Outputs::start() {
   if (case_.time && needs_readings())
-    layout_.readings = describe_readings(case_, readings_of(model_, model_.summary()));
+    layout_.readings = describe_readings(case_, at_start_.emplace(observe()).readings);
   for (const auto& writer : writers_) writer->check_readings();
   if (frames_.recorded == 0) return;
+  at_start_.reset();
   if (is_from_result_) {
     restore_end_state(case_.output.file, model_);
   } else if (checkpoint_) {
@@ -218,8 +224,7 @@ std::optional<Summary> Outputs::record() {
   const ProfileRegion region("nijimi::run::output");
   const Count frame = frames_.recorded++;
   if (writers_.empty()) return std::nullopt;
-  const Summary summary = model_.summary();
-  const Readings readings = needs_readings() ? readings_of(model_, summary) : Readings{};
+  const auto [summary, readings] = at_start_ ? *std::exchange(at_start_, {}) : observe();
   for (const auto& writer : writers_) writer->record(frame, readings);
   return summary;
 }

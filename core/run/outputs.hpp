@@ -40,6 +40,12 @@ class Outputs {
   std::vector<io::Path> results() const;
 
  private:
+  struct Observation {
+    Summary summary;
+    Readings readings;
+  };
+
+  Observation observe() const;
   bool needs_readings() const;
   double checksum() const;
   void claim_paths();
@@ -54,6 +60,7 @@ class Outputs {
   std::optional<Checkpoint> checkpoint_;
   std::list<io::Claim> claims_;  // on the first rank
   Frames frames_;
+  std::optional<Observation> at_start_;  // until the first frame has had it
   bool is_resumed_;
   bool has_bare_checkpoint_ = false;  // with no frames in it or on disk
   bool is_from_result_ = false;
