@@ -104,6 +104,8 @@ def test_a_kill_at_any_moment_resumes():
 
 
 HELD = "material=[{conductivity=0.2, source='t / 99'}, {held='t / 7', where='x + y < 40'}]"
+FILM = """material=[{conductivity=0.2},
+    {conductivity=0.02, source='exp(-(y - t / 50)^2 / 99)', box={min=[63.7, 0], max=[64, 48]}}]"""
 
 
 @pytest.mark.parametrize(
@@ -111,6 +113,7 @@ HELD = "material=[{conductivity=0.2, source='t / 99'}, {held='t / 7', where='x +
     [
         [],
         ["--set", HELD, "--set", "time.step=0.5"],
+        ["--set", FILM, "--set", "time.step=0.5"],
         ["--set", "time.scheme=implicit", "--set", "boundary.x_max.ambient=1"],
         ["--precision", "single", "--set", "initial.value=300 + x / 64"],
     ],

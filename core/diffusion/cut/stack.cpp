@@ -34,6 +34,19 @@ bool is_flat(const DiffusionCase& problem, const Leg& leg, int axis) {
   });
 }
 
+// The rise at a depth, for a unit of heat per area that is made between two others. There is none
+// at the depths 0 and `whole`.
+double green(double depth, double near, double far, double whole) {
+  const double within = std::clamp(depth, near, far);
+  const double bend = far > near ? (within - near) * (within - near) / (2 * (far - near)) : 0;
+  return std::min(depth, within) - bend - depth / whole * (near + far) / 2;
+}
+
+// Simpson's rule, which is exact in a layer with an even source.
+double mean_between(double from, double to, const auto& function) {
+  return (function(from) + 4 * function((from + to) / 2) + function(to)) / 6;
+}
+
 // The leg that a cell's node stands for, or the end if the line misses the host.
 Legs::const_iterator leg_of_node(const Legs& legs, const CellContents& cell, int axis) {
   const auto distance = [&](const Leg& leg) {
@@ -154,38 +167,49 @@ const Stack::Layer* Stack::layer_at(int material, const Point& point) const {
   return is_heated() && found != layers_.end() ? &*found : nullptr;
 }
 
-// The rise at a depth, for a unit of heat per area that is made between two others.
-double Stack::green(double depth, double near, double far) const {
-  const double within = std::clamp(depth, near, far);
-  const double bend = far > near ? (within - near) * (within - near) / (2 * (far - near)) : 0;
-  return std::min(depth, within) - bend - depth / whole_ * (near + far) / 2;
+double Stack::rise_from(const Heater& heater, double depth, double whole) const {
+  const Layer& layer = layers_[heater.layer];
+  return heater.bounds.width(axis_) *
+         green(depth, layer.depth_at(heater.from), layer.depth_at(heater.to), whole);
 }
 
-// Elmore's (1948) delay: each layer's capacity, times the resistance that it is charged through.
+// Elmore's (1948) delay, at the place that rises most.
 double Stack::lag() const {
-  const double to_held = end_ != nullptr && end_->is_dirichlet ? last().far_depth : whole_;
-  double lag = 0;
-  for (std::size_t n = is_host_heated() ? 0 : 1; n + (ends_at_node() ? 1 : 0) < layers_.size();
-       ++n) {
-    const Layer& layer = layers_[n];
-    const double depth = layer.depth_at(0.5);
-    lag += case_.materials[layer.material].capacity * std::abs(layer.to - layer.from) *
-           std::abs(depth) * (to_held > 0 ? std::clamp(1 - depth / to_held, 0.0, 1.0) : 1);
+  const double whole =
+      end_ != nullptr && end_->is_dirichlet && last().far_depth > 0 ? last().far_depth : whole_;
+  const auto settled = [&](double depth) {
+    double rise = 0;
+    for (const Heater& heater : heaters_) rise += rise_from(heater, depth, whole);
+    return rise;
+  };
+  // The nodes store their hosts' heat.
+  const auto storing = std::span(layers_)
+                           .first(layers_.size() - (ends_at_node() ? 1 : 0))
+                           .subspan(is_host_heated() ? 0 : 1);
+  double crest = 0;
+  for (const Layer& layer : storing) {
+    for (const double part : {0.5, 1.0}) {
+      if (std::abs(settled(layer.depth_at(part))) > std::abs(settled(crest)))
+        crest = layer.depth_at(part);
+    }
   }
-  return case_.time ? lag : 0;
+  double moment = 0;
+  for (const Layer& layer : storing) {
+    moment += case_.materials[layer.material].capacity * std::abs(layer.to - layer.from) *
+              mean_between(layer.near_depth, layer.far_depth, [&](double depth) {
+                return green(crest, depth, depth, whole) * settled(depth);
+              });
+  }
+  return crest == 0 || settled(crest) == 0 ? 0 : std::abs(moment / settled(crest));
 }
 
 Rise Stack::rise_between(double near_depth, double far_depth) const {
+  const double delay = case_.time ? lag() : 0;
   Rise rise;
-  for (const auto& [index, from, to, cell, bounds] : heaters_) {
-    const Layer& heated = layers_[index];
-    const double near = heated.depth_at(from);
-    const double far = heated.depth_at(to);
-    // Simpson's rule is exact for an even source.
-    const double mean = (green(near_depth, near, far) + green(far_depth, near, far) +
-                         4 * green((near_depth + far_depth) / 2, near, far)) /
-                        6;
-    rise.push_back({heated.material, cell, bounds, lag(), mean * bounds.width(axis_)});
+  for (const Heater& heater : heaters_) {
+    const double weight = mean_between(
+        near_depth, far_depth, [&](double depth) { return rise_from(heater, depth, whole_); });
+    rise.push_back({layers_[heater.layer].material, heater.cell, heater.bounds, delay, weight});
   }
   return rise;
 }

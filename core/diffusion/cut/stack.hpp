@@ -68,7 +68,7 @@ class Stack {
 
   void add_heaters(const CellContents& cell, const Leg& leg);
   void end_at_node();
-  double green(double depth, double near, double far) const;
+  double rise_from(const Heater& heater, double depth, double whole) const;
   double lag() const;
 
   const DiffusionCase& case_;

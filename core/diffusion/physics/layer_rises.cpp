@@ -17,7 +17,7 @@ constexpr std::array ages{0.0, 0.15, 0.4, 0.8, 1.4, 2.4, 4.0, 6.0};
 
 LayerRises::LayerRises(const DiffusionCase& problem, std::span<const double> volumes,
                        std::span<const Rise> rises)
-    : case_(problem), count_(rises.size()), negligible_(problem.materials.size()) {
+    : case_(problem), count_(rises.size()) {
   // Most layers are alike, and share one heater.
   std::map<std::tuple<int, float, Point, Point>, std::size_t> heater_of;
   for (std::size_t rise = 0; rise < rises.size(); ++rise) {
@@ -33,40 +33,41 @@ LayerRises::LayerRises(const DiffusionCase& problem, std::span<const double> vol
           {rise, found->second, layer.weight * material.source_per_value(volumes[layer.material])});
     }
   }
-  for (int n = 0; n < problem.material_count() && exist(); ++n) {
-    const Value& source = problem.materials[n].source;
-    if (!source.formula) continue;
-    const formula::Extent whole =
-        extent_of(problem.grid, problem.bounds_of(n), no_side, problem.whole_run());
-    const double largest = formula::enclose(source.formula->program(), whole, 0).size();
-    negligible_[n] = largest < 1e30 ? 1e-6 * largest : 0;
-  }
+  for (int n = 0; n < problem.material_count() && exist(); ++n)
+    regions_.push_back(Bounds::of(problem.grid, problem.bounds_of(n)));
   for_each_on_host(std::ssize(heaters_), [&](Count n) {
     Heater& heater = heaters_[n];
     if (!problem.materials[heater.layer.material].source.varies_in_time)
-      heater.steady_source = mean_source(heater.layer, {});
+      heater.steady_source =
+          mean_source(heater.layer, {}, negligible_in(heater.layer.material, {}));
   });
 }
 
-double LayerRises::mean_source(const Heating& layer, const Period& period) const {
+double LayerRises::largest_in(const Bounds& bounds, int material, const Period& period) const {
+  const auto& source = case_.materials[material].source.formula;
+  return source ? formula::enclose(source->program(), extent_of(bounds, period), 0).size() : 0;
+}
+
+double LayerRises::negligible_in(int material, const Period& period) const {
+  const double largest = largest_in(regions_[material], material, period);
+  return largest < 1e30 ? 1e-6 * largest : 0;
+}
+
+double LayerRises::mean_source(const Heating& layer, const Period& period,
+                               double negligible) const {
   constexpr int most_pieces = 200'000;
   const Value& source = case_.materials[layer.material].source;
   if (!source.varies_in_space) return source.mean(case_.grid, period);
   if (!source.formula) return source.in_cell(case_.grid, layer.cell, 0);
   const formula::Program program = source.formula->program();
-  return formula::Quadrature(program, extent_of(layer.bounds, period), negligible_[layer.material])
+  return formula::Quadrature(program, extent_of(layer.bounds, period), negligible)
       .mean(most_pieces)
       .value;
 }
 
-bool LayerRises::is_negligible(const Heating& layer, const Period& period) const {
-  const formula::Program program = case_.materials[layer.material].source.formula->program();
-  return formula::enclose(program, extent_of(layer.bounds, period), 0).size() <
-         negligible_[layer.material];
-}
-
 // Nothing was made before the start.
-double LayerRises::lagging_source(const Heater& heater, const Period& period) const {
+double LayerRises::lagging_source(const Heater& heater, const Period& period,
+                                  double negligible) const {
   const Heating& layer = heater.layer;
   const bool varies = case_.materials[layer.material].source.varies_in_time;
   double sum = 0;
@@ -74,9 +75,9 @@ double LayerRises::lagging_source(const Heater& heater, const Period& period) co
     const Period past{period.from - ages[n + 1] * layer.lag, period.to - ages[n] * layer.lag};
     if (past.to <= 0) break;
     const double weight = std::exp(-ages[n]) - (n + 2 < ages.size() ? std::exp(-ages[n + 1]) : 0);
-    sum +=
-        weight * (past.from < 0 ? past.to / past.length() : 1) *
-        (varies ? mean_source(layer, {std::max(past.from, 0.0), past.to}) : heater.steady_source);
+    sum += weight * (past.from < 0 ? past.to / past.length() : 1) *
+           (varies ? mean_source(layer, {std::max(past.from, 0.0), past.to}, negligible)
+                   : heater.steady_source);
   }
   return sum;
 }
@@ -86,13 +87,16 @@ double LayerRises::felt_source(const Heater& heater, const Period& period) const
   const Heating& layer = heater.layer;
   if (!case_.time) return heater.steady_source;
   if (!case_.materials[layer.material].source.varies_in_space_and_time())
-    return lagging_source(heater, period);
+    return lagging_source(heater, period, 0);
   const double tick = std::max(layer.lag / 16, 1e-12 * period.to);
   if (tick == 0) return 0;
   const Period ticks{std::floor(period.from / tick) * tick, std::floor(period.to / tick) * tick};
   if (ticks.from != heater.last_period.from || ticks.to != heater.last_period.to) {
     const Period past{std::max(ticks.from - ages.back() * layer.lag, 0.0), ticks.to};
-    heater.last_source = is_negligible(layer, past) ? 0 : lagging_source(heater, ticks);
+    const double negligible = negligible_in(layer.material, past);
+    heater.last_source = largest_in(layer.bounds, layer.material, past) < negligible
+                             ? 0
+                             : lagging_source(heater, ticks, negligible);
     heater.last_period = ticks;
   }
   return heater.last_source;

@@ -28,16 +28,17 @@ class LayerRises {
     double weight;
   };
 
-  double mean_source(const Heating& layer, const Period& period) const;
-  double lagging_source(const Heater& heater, const Period& period) const;
+  double largest_in(const Bounds& bounds, int material, const Period& period) const;
+  double negligible_in(int material, const Period& period) const;
+  double mean_source(const Heating& layer, const Period& period, double negligible) const;
+  double lagging_source(const Heater& heater, const Period& period, double negligible) const;
   double felt_source(const Heater& heater, const Period& period) const;
-  bool is_negligible(const Heating& layer, const Period& period) const;
 
   const DiffusionCase& case_;
   std::size_t count_;
   std::vector<Heater> heaters_;
   std::vector<Term> terms_;
-  std::vector<double> negligible_;  // by material, of a source that varies in space
+  std::vector<Bounds> regions_;  // by material
 };
 
 }  // namespace nijimi::diffusion
