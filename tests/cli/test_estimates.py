@@ -62,9 +62,10 @@ def test_verify_estimates_the_error_of_the_grid_given():
 
 
 def test_verify_sees_into_a_layer_that_is_thinner_than_a_cell():
+    """A cut cell shows no rise from a source that depends on u, however slightly."""
     case = """grid = { cells = [9], size = [1] }
         material = [{ conductivity = 1e6 },
-          { name = "film", conductivity = 1e-4, source = 8, box = { min = [0.35], max = [0.36] } }]
+          { name = "film", conductivity = 1e-4, source = "8 * cos(u / 1e3)", box = { min = [0.35], max = [0.36] } }]
         boundary = { x_min.value = 0, x_max.value = 0 }"""
     report = run(case, "--verify")
     assert abs(report.number("MAX.film") - 1) < report.number("ERROR.MAX.film") < 2
