@@ -224,6 +224,7 @@ Rise Stack::rise_at(int material, const Point& point) const {
 
 std::optional<Stack> stack_through(const DiffusionCase& problem, const Mosaic& mosaic,
                                    const Cell& cell, int material, const Point& point) {
+  if (!mosaic.is_cut(cell)) return std::nullopt;
   std::optional<Stack> found;
   double most = -1;
   for (int side = 0; side < 2 * problem.grid.dimensions; ++side) {

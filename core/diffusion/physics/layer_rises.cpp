@@ -1,14 +1,10 @@
 #include "diffusion/physics/layer_rises.hpp"
 
+#include "diffusion/physics/piece_mean.hpp"
 #include "formula/quadrature.hpp"
 
 namespace nijimi::diffusion {
 namespace {
-
-formula::Extent extent_of(const Bounds& bounds, const Period& period) {
-  const auto& [lo, hi] = bounds;
-  return {{lo[0], lo[1], lo[2], period.from}, {hi[0], hi[1], hi[2], period.to}};
-}
 
 // In lags. Each stretch of the past between two of these counts as much as an exponential gives it.
 constexpr std::array ages{0.0, 0.15, 0.4, 0.8, 1.4, 2.4, 4.0, 6.0};
@@ -43,14 +39,11 @@ LayerRises::LayerRises(const DiffusionCase& problem, std::span<const double> vol
   });
 }
 
-double LayerRises::largest_in(const Bounds& bounds, int material, const Period& period) const {
-  const auto& source = case_.materials[material].source.formula;
-  return source ? formula::enclose(source->program(), extent_of(bounds, period), 0).size() : 0;
-}
-
 double LayerRises::negligible_in(int material, const Period& period) const {
-  const double largest = largest_in(regions_[material], material, period);
-  return largest < 1e30 ? 1e-6 * largest : 0;
+  const auto& source = case_.materials[material].source.formula;
+  return source
+             ? part_of_largest(1e-6, source->program(), extent_within(regions_[material], period))
+             : 0;
 }
 
 double LayerRises::mean_source(const Heating& layer, const Period& period,
@@ -60,7 +53,7 @@ double LayerRises::mean_source(const Heating& layer, const Period& period,
   if (!source.varies_in_space) return source.mean(case_.grid, period);
   if (!source.formula) return source.in_cell(case_.grid, layer.cell, 0);
   const formula::Program program = source.formula->program();
-  return formula::Quadrature(program, extent_of(layer.bounds, period), negligible)
+  return formula::Quadrature(program, extent_within(layer.bounds, period), negligible)
       .mean(most_pieces)
       .value;
 }
@@ -86,17 +79,17 @@ double LayerRises::lagging_source(const Heater& heater, const Period& period,
 double LayerRises::felt_source(const Heater& heater, const Period& period) const {
   const Heating& layer = heater.layer;
   if (!case_.time) return heater.steady_source;
-  if (!case_.materials[layer.material].source.varies_in_space_and_time())
-    return lagging_source(heater, period, 0);
+  const Value& source = case_.materials[layer.material].source;
+  if (!source.varies_in_space_and_time()) return lagging_source(heater, period, 0);
   const double tick = std::max(layer.lag / 16, 1e-12 * period.to);
   if (tick == 0) return 0;
   const Period ticks{std::floor(period.from / tick) * tick, std::floor(period.to / tick) * tick};
   if (ticks.from != heater.last_period.from || ticks.to != heater.last_period.to) {
     const Period past{std::max(ticks.from - ages.back() * layer.lag, 0.0), ticks.to};
     const double negligible = negligible_in(layer.material, past);
-    heater.last_source = largest_in(layer.bounds, layer.material, past) < negligible
-                             ? 0
-                             : lagging_source(heater, ticks, negligible);
+    const double largest =
+        formula::enclose(source.formula->program(), extent_within(layer.bounds, past), 0).size();
+    heater.last_source = largest < negligible ? 0 : lagging_source(heater, ticks, negligible);
     heater.last_period = ticks;
   }
   return heater.last_source;

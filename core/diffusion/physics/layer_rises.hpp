@@ -28,7 +28,6 @@ class LayerRises {
     double weight;
   };
 
-  double largest_in(const Bounds& bounds, int material, const Period& period) const;
   double negligible_in(int material, const Period& period) const;
   double mean_source(const Heating& layer, const Period& period, double negligible) const;
   double lagging_source(const Heater& heater, const Period& period, double negligible) const;

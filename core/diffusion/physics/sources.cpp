@@ -1,5 +1,6 @@
 #include "diffusion/physics/sources.hpp"
 
+#include "diffusion/physics/piece_mean.hpp"
 #include "formula/quadrature.hpp"
 #include "model/sampling.hpp"
 
@@ -32,9 +33,7 @@ Box add_formula_shares(const Medium& medium, const Array<const Bounds>& share_bo
         for (int share = own.first_share; share < own.end_share; ++share) {
           const Share& its = irregular.shares(share);
           if (its.material != material || its.heated == 0) continue;
-          const auto& [lo, hi] = share_bounds(share);
-          const formula::Extent extent{{lo[0], lo[1], lo[2], part.period.from},
-                                       {hi[0], hi[1], hi[2], part.period.to}};
+          const formula::Extent extent = extent_within(share_bounds(share), part.period);
           if (formula::enclose(program, extent, 0).size() < negligible) continue;
           by_cell[own.offset] +=
               part.weight * its.heated / medium.sizes.volume(own.offset) *
@@ -134,13 +133,11 @@ Box Sources::add_shares(int material, const TimeAverage& when, const Field<doubl
   const DeviceFormula on_device(source);
   Box touched;
   for (const TimeAverage::Part& part : when.parts) {
-    const double largest =
-        formula::enclose(source.program(),
-                         extent_of(case_.grid, case_.bounds_of(material), no_side, part.period), 0)
-            .size();
-    touched =
-        touched.joined(add_formula_shares(medium_, share_bounds_, material, on_device.program, part,
-                                          largest < 1e30 ? 1e-14 * largest : 0, by_cell));
+    const double negligible =
+        part_of_largest(1e-14, source.program(),
+                        extent_of(case_.grid, case_.bounds_of(material), no_side, part.period));
+    touched = touched.joined(add_formula_shares(medium_, share_bounds_, material, on_device.program,
+                                                part, negligible, by_cell));
   }
   return touched;
 }
