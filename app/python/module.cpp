@@ -154,6 +154,10 @@ class Simulation {
     });
   }
   ~Simulation() {
+    if (has_lost_gpu()) {
+      static_cast<void>(run_.release());  // its arrays are the parent's
+      return;
+    }
     call([&] {
       run_.reset();
       runtime_.reset();

@@ -5,7 +5,9 @@
 
 #include <mutex>
 
+#include "base/error.hpp"
 #include "base/heartbeat.hpp"
+#include "parallel/device.hpp"
 #include "parallel/host_threads.hpp"
 
 namespace nb = nanobind;
@@ -17,6 +19,7 @@ namespace {
 auto turn = std::make_unique<std::recursive_mutex>();
 std::shared_ptr<const Runtime> held_runtime;
 bool has_ended = false;
+bool is_fork_of_gpu_user = false;
 
 // Raised in Python where C++ may not throw.
 thread_local std::exception_ptr pending;
@@ -24,6 +27,8 @@ thread_local std::exception_ptr pending;
 void raise_pending() {
   if (pending) std::rethrow_exception(std::exchange(pending, nullptr));
 }
+
+void never_end_runtime() { static_cast<void>(new std::shared_ptr(held_runtime)); }
 
 }  // namespace
 
@@ -38,19 +43,28 @@ void start_session() {
   pthread_atfork(release_host_threads, nullptr, [] {
     static_cast<void>(turn.release());
     turn = std::make_unique<std::recursive_mutex>();
+    is_fork_of_gpu_user = runs_on_gpu() && held_runtime;
+    if (is_fork_of_gpu_user) never_end_runtime();
   });
 }
+
+bool has_lost_gpu() { return is_fork_of_gpu_user; }
 
 // If a daemon thread is still at work, Kokkos is left as it is.
 void end_session() {
   has_ended = true;
   const std::unique_lock lock(*turn, std::try_to_lock);
-  if (!lock) static_cast<void>(new std::shared_ptr(held_runtime));
+  if (!lock) never_end_runtime();
   adopt_this_thread();
   held_runtime.reset();
 }
 
 void call(const std::function<void()>& work) {
+  if (has_lost_gpu()) {
+    throw RunFailure(
+        "this process was forked from one that had used the GPU, and cannot use it; start "
+        "processes with multiprocessing.get_context('spawn')");
+  }
   const nb::gil_scoped_release released;
   const std::lock_guard lock(*turn);
   adopt_this_thread();

@@ -18,6 +18,9 @@ std::shared_ptr<const Runtime> runtime();
 void start_session();
 void end_session();
 
+// In a child forked after its parent started the GPU. Every call then fails.
+bool has_lost_gpu();
+
 // Runs work while Python's other threads go on. Calls take turns, since each uses all the cores.
 void call(const std::function<void()>& work);
 

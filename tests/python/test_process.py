@@ -76,6 +76,27 @@ def test_a_forked_child_may_call():
         assert pool.map_async(flow_through, [2, 3]).get(120) == pytest.approx([2, 3])
 
 
+@pytest.mark.skipif(nijimi.backend != "Cuda", reason="only a GPU is lost in a fork")
+def test_a_forked_child_is_told_that_it_has_no_gpu_and_ends_quietly():
+    script = f"""import os, nijimi
+live = nijimi.Simulation({bar(initial={"value": 7}, time={"end": 1e-3})})
+if os.fork() == 0:
+    try:
+        live.advance(1e-3)
+    except nijimi.RunFailure as failure:
+        print(failure)
+else:
+    assert os.wait()[1] == 0
+    live.advance(1e-3)
+    assert abs(live.readings()["MAX"] - 7) < 1e-9
+"""
+    done = subprocess.run(
+        [sys.executable, "-Wignore", "-c", script], capture_output=True, text=True
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "spawn" in done.stdout
+
+
 def test_python_ends_quietly_with_a_simulation_alive():
     script = f"import nijimi; live = nijimi.Simulation({bar(time={'end': 1})})"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True)
