@@ -107,11 +107,18 @@ struct SurfaceFaces {
     return u;
   }
 
-  // The same as gain for equal cells without a table, as all are under temporal blocking.
-  KOKKOS_INLINE_FUNCTION double plain_gain(const FaceCondition& condition, int axis, Count cell,
-                                           double u) const {
+  // A face between equal cells without a table, as all are under temporal blocking.
+  struct PlainFace {
+    int patch;
+    double contact, area;
+
+    KOKKOS_FORCEINLINE_FUNCTION double gain(const FaceCondition& condition, double u) const {
+      return condition.through(contact, u).inflow * area;
+    }
+  };
+  KOKKOS_FORCEINLINE_FUNCTION PlainFace plain_face(int patch, int axis, Count cell) const {
     const auto [per_half_width, area, resistance] = size_of(axis, FaceShape{});
-    return condition.through(per_half_width * medium.conductivity(cell, axis), u).inflow * area;
+    return {patch, per_half_width * medium.conductivity(cell, axis), area};
   }
 
   KOKKOS_INLINE_FUNCTION double steepest(Count face, Count cell) const {

@@ -4,7 +4,9 @@
 // and each time level trails the one before by a plane. Like rows of a plane, and like planes,
 // share their coefficients. Tiles overlap and recompute their margins.
 
+#include <bit>
 #include <deque>
+#include <span>
 
 #include "diffusion/tuned/depth.hpp"
 #include "diffusion/tuned/mixed_cpu_rows.hpp"
@@ -23,9 +25,9 @@ class PlaneSweep {
 
  public:
   static constexpr int widest = 48 * line;
-  // The planes that one level touches are about the size of a second-level cache.
+  // The two planes that one level keeps are about the size of a second-level cache.
   static int tallest() {
-    const Count rows = 3 * cache_bytes(2) / (ring * sizeof(Row));
+    const Count rows = 4 * cache_bytes(2) / (ring * sizeof(Row));
     return static_cast<int>(std::clamp<Count>(rows - 2 * depth, 4 * depth, 128));
   }
 
@@ -50,11 +52,16 @@ class PlaneSweep {
  private:
   using Row = MarginedRow<Real, widest, depth>;
 
+  struct SurfaceCell {
+    int column, open_faces;
+    double capacity;
+  };
   // Some like rows of a plane.
   struct Stack {
     Row west_faces, south_faces, north_faces, below_faces, above_faces, rate, source;
     int first_row = 0, end_row = 0;
-    std::vector<int> surface;  // the columns with boundary faces
+    std::vector<SurfaceCell> surface;
+    std::vector<SurfaceFaces::PlainFace> open_faces;  // of those cells, in order
   };
   struct Plane {
     std::deque<Stack> stacks;
@@ -117,6 +124,20 @@ class PlaneSweep {
              [&](Count cell) { return pass_.source(step, cell); });
   }
 
+  void find_surface(Stack& stack, Count first) const {
+    stack.surface.clear();
+    stack.open_faces.clear();
+    for (int i = first_column(1); i < end_column(1); ++i) {
+      const unsigned sides = pass_.open_sides[first + i];
+      if (sides == 0) continue;
+      stack.surface.push_back(
+          {i, std::popcount(sides), pass_.surface.medium.properties(first + i).capacity});
+      for (int side = 0; side < side_count; ++side) {
+        if ((sides >> side & 1U) != 0) stack.open_faces.push_back(pass_.open_face(first + i, side));
+      }
+    }
+  }
+
   void fill_stack(Stack& stack, int j, int k) const {
     const Count first = row_offset(j, k);
     const auto faces = [&](int side) {
@@ -132,10 +153,7 @@ class PlaneSweep {
     fill_row(stack.above_faces, first, faces(5));
     fill_row(stack.rate, first, [&](Count cell) { return pass_.rate(cell); });
     if (pass_.has_sources) fill_sources(stack, 0, k);
-    stack.surface.clear();
-    for (int i = first_column(1); i < end_column(1); ++i) {
-      if (pass_.open_sides[first + i] != 0) stack.surface.push_back(i);
-    }
+    find_surface(stack, first);
   }
 
   // Whether the materials that a plane's cells touch within it are those of the plane below.
@@ -178,14 +196,15 @@ class PlaneSweep {
       const int end = std::min(stack.end_row, reach_[level].hi[1]);
       int j = std::max(stack.first_row, reach_[level].lo[1]);
       for (; j + like_rows <= end; j += like_rows) advance<like_rows>(level, sheets, stack, j, k);
-      for (; j + 2 <= end; j += 2) advance<2>(level, sheets, stack, j, k);
-      if (j < end) advance<1>(level, sheets, stack, j, k);
+      static_assert(like_rows == 4);
+      if (end - j == 3) advance<3>(level, sheets, stack, j, k);
+      if (end - j == 2) advance<2>(level, sheets, stack, j, k);
+      if (end - j == 1) advance<1>(level, sheets, stack, j, k);
     }
   }
 
   template <int Rows>
   void advance(int level, const Sheets& sheets, Stack& stack, int j, int k) {
-    const int step = level - 1;
     RowStep<Step, Rows> rows{{stack.west_faces.origin(), stack.south_faces.origin(),
                               stack.north_faces.origin(), stack.source.origin(),
                               stack.rate.origin(), stack.below_faces.origin(),
@@ -203,16 +222,27 @@ class PlaneSweep {
     // Columns that are not needed fill up the first register.
     const int first = first_column(level) - wrap(first_column(level), line / 2);
     step_columns(rows, first, end_column(level), upcoming);
+    add_surface(level, stack, rows, j, k);
+  }
 
-    for (int n = 0; n < Rows; ++n) {
-      for (const int i : stack.surface) {
-        if (i < first_column(level) || i >= end_column(level)) continue;
-        const bool is_own = tile_.contains({tile_.lo[0] + i, j + n, k});
-        pass_.add_surface(step, row_offset(j + n, k) + i, rows.from[n + 1][i], rows.to[n][i],
-                          [&](int patch, double heat) {
-                            if (is_own) heat_[patch].add(heat);
-                          });
+  template <int Rows>
+  void add_surface(int level, const Stack& stack, const RowStep<Step, Rows>& rows, int j, int k) {
+    const auto* next_face = stack.open_faces.data();
+    for (const auto& [i, count, capacity] : stack.surface) {
+      const std::span faces(std::exchange(next_face, next_face + count), count);
+      if (i < first_column(level) || i >= end_column(level)) continue;
+      const bool owns_column = tile_.spans(0, tile_.lo[0] + i) && tile_.spans(2, k);
+      std::array<Flows, Rows> heats{};
+      for (const auto& face : faces) {
+        Flows owned;
+        for (int n = 0; n < Rows; ++n) {
+          const double heat = pass_.heat_through(face, level - 1, rows.from[n + 1][i]);
+          heats[n].add(heat);
+          if (owns_column && tile_.spans(1, j + n)) owned.add(heat);
+        }
+        heat_[face.patch].join(owned);
       }
+      for (int n = 0; n < Rows; ++n) rows.to[n][i] += rise_from<Real>(heats[n], capacity);
     }
   }
 

@@ -42,6 +42,18 @@ struct MixedPass {
         cell_step.sources.at(cell, step * (material_count + 1) + its_material));
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION SurfaceFaces::PlainFace open_face(Count cell, int side) const {
+    const int beyond =
+        open_sides.exists() ? material(cell + open_sides.layout.step(side)) : material_count;
+    return surface.plain_face(patch_at(side, beyond, material_count), axis_of(side), cell);
+  }
+
+  // Over a step that begins at `value`.
+  KOKKOS_FORCEINLINE_FUNCTION double heat_through(const SurfaceFaces::PlainFace& face, int step,
+                                                  Real value) const {
+    return dt * face.gain(conditions(step * (side_count + material_count) + face.patch), value);
+  }
+
   // What a step that begins at `value` gains from the boundary faces of a cell, which has a bit for
   // each. Calls count(patch, heat) for each.
   template <class CountHeat>
@@ -50,13 +62,10 @@ struct MixedPass {
     Flows heat;
     for (int side = 0; faces != 0; ++side, faces >>= 1U) {
       if ((faces & 1U) == 0) continue;
-      const int beyond =
-          open_sides.exists() ? material(cell + open_sides.layout.step(side)) : material_count;
-      const int patch = patch_at(side, beyond, material_count);
-      const FaceCondition& condition = conditions(step * (side_count + material_count) + patch);
-      const double gain = dt * surface.plain_gain(condition, axis_of(side), cell, value);
+      const auto face = open_face(cell, side);
+      const double gain = heat_through(face, step, value);
       heat.add(gain);
-      count(patch, gain);
+      count(face.patch, gain);
     }
     return rise_from<Real>(heat, surface.medium.properties(cell).capacity);
   }
