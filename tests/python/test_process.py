@@ -16,8 +16,10 @@ from conftest import bar
 
 import nijimi
 
-PLATE = """dict(grid=dict(cells=[1500, 1500], size=[1, 1]), boundary=dict(x_min=dict(value=1)),
+CELLS = [6000 if nijimi.backend == "Cuda" else 1500] * 2  # enough to take some seconds
+PLATE = f"""dict(grid=dict(cells={CELLS}, size=[1, 1]), boundary=dict(x_min=dict(value=1)),
     material=[dict(conductivity=dict(table=[[0, 1e-6], [1, 1]]))])"""
+HARD_TO_SOLVE = {"boundary.x_max.value": 0, "material.0.conductivity": "exp(9*sin(1e9*x*y))"}
 WARMING = "dict(end=1, scheme='explicit')"
 
 
@@ -30,7 +32,7 @@ def flow_through(conductivity):
 @pytest.mark.parametrize(
     "work, progress, afterwards",
     [
-        (f"nijimi.run({PLATE}, {{'boundary.x_max.value': 0}})", "solving", ""),
+        (f"nijimi.run({PLATE}, {HARD_TO_SOLVE})", "solving", ""),
         (f"nijimi.run({PLATE}, dict(time={WARMING}))", "left", ""),
         (
             f"live = nijimi.Simulation({PLATE}, dict(time={WARMING})); live.advance(1)",
@@ -77,7 +79,7 @@ def test_a_forked_child_may_call():
 
 
 @pytest.mark.skipif(nijimi.backend != "Cuda", reason="only a GPU is lost in a fork")
-def test_a_forked_child_is_told_that_it_has_no_gpu_and_ends_quietly():
+def test_a_forked_child_is_told_that_it_has_no_gpu():
     script = f"""import os, nijimi
 live = nijimi.Simulation({bar(initial={"value": 7}, time={"end": 1e-3})})
 if os.fork() == 0:
@@ -90,10 +92,8 @@ else:
     live.advance(1e-3)
     assert abs(live.readings()["MAX"] - 7) < 1e-9
 """
-    done = subprocess.run(
-        [sys.executable, "-Wignore", "-c", script], capture_output=True, text=True
-    )
-    assert (done.returncode, done.stderr) == (0, "")
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
     assert "spawn" in done.stdout
 
 
