@@ -31,6 +31,7 @@ struct WalledPass {
   Field<Real> to{};
   Box cells{};
   int steps = 1;
+  int ranks_on_node = 1;  // whose fields share a CPU's last cache
 
   KOKKOS_INLINE_FUNCTION void add_to_tally(int side, Count any_number, double differences) const {
     const double heat = differences * heat_per_difference[axis_of(side)];

@@ -38,6 +38,7 @@ class UniformSchedule : public Schedule<typename Update::Real> {
         halo_width_(physics.halo_shape.width),
         pass_{{this->tally, case_.grid.walled_box()}},
         power_(physics.sources.total()) {
+    pass_.ranks_on_node = physics.context.ranks_on_node;
     if constexpr (is_anisotropic) pass_.update.set_ratios(conductances_);
     if constexpr (requires { &Update::source; })
       pass_.update.source = static_cast<Real>(source_of(physics) / conductances_[0]);

@@ -41,7 +41,7 @@ class TileSweep {
         first_column_(std::max(tile.lo[0] - pass.steps, pass.domain.lo[0] - 1)),
         row_layout_(rows.layout_for(std::min(tile.hi[0] + pass.steps, pass.domain.hi[0] + 1) -
                                     first_column_)),
-        streams_(!fits_in_cache(pass.to.layout.size * sizeof(Real))) {
+        streams_(!fits_in_cache(pass.to.layout.size * sizeof(Real) * pass.ranks_on_node)) {
     for (int level = 0; level <= pass.steps; ++level) {
       const int left = pass.steps - level;
       reach_[level] = tile.grown({left, dimensions > 1 ? left : 0, dimensions > 2 ? left : 0})
